@@ -1,0 +1,77 @@
+"""discrim's error and warning, and help with wording them."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import FrameType
+
+_PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
+_held_warnings: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
+
+
+class DiscrimError(ValueError):
+    """The input cannot be used. The message says what was found and what to do."""
+
+
+class DiscrimWarning(UserWarning):
+    """The result stands, but something about the input deserves a look."""
+
+
+def user_frame() -> tuple[FrameType, int]:
+    """The innermost frame outside discrim, and how far above the caller it is."""
+    frame, depth = sys._getframe(1), 0
+    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
+        frame, depth = frame.f_back, depth + 1
+    return frame, depth
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line."""
+    held = _held_warnings.get()
+    if held is None:
+        warnings.warn(message, DiscrimWarning, stacklevel=user_frame()[1] + 1)
+    else:
+        held.append(message)
+
+
+@contextmanager
+def holding_warnings() -> Iterator[list[str]]:
+    """Collect the warnings of inner fits. Unlike `catch_warnings`, this is safe in threads."""
+    held: list[str] = []
+    token = _held_warnings.set(held)
+    try:
+        yield held
+    finally:
+        _held_warnings.reset(token)
+
+
+def quoted(value: object) -> str:
+    """A name or label as a user would type it."""
+    return repr(str(value)) if isinstance(value, str) else str(value)
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    """Quoted values in a phrase: 'a', 'b' and 'c'."""
+    items = list(values)
+    words = [quoted(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def counted(number: float, noun: str) -> str:
+    """A number with its noun: 1 row, 2 rows."""
+    return f"{number:,.10g} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(word: object, choices: Iterable[object]) -> str:
+    """A sentence that offers the nearest choice, or nothing if none is near."""
+    by_spelling = {str(choice).casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(str(word).casefold()[:200], by_spelling, n=1)
+    return f" Did you mean {quoted(by_spelling[nearest[0]])}?" if nearest else ""
