@@ -1,0 +1,113 @@
+"""The parts of a printout. A result lists them once; each output format lays them out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from discrim.report.numbers import STAR_LEGEND, format_numbers, label_text, stars
+
+MOST_VARIABLES = 200
+_KEPT_AT_EACH_END = 5
+
+
+class Text(NamedTuple):
+    """Prose, wrapped to the page."""
+
+    text: str
+
+
+class Verbatim(NamedTuple):
+    """Lines that are kept as they are, such as a call or an equation."""
+
+    text: str
+
+
+class Table(NamedTuple):
+    """A table whose cells are already text. Without `row_names` it is R's named vector."""
+
+    title: str
+    column_names: Sequence[str]
+    columns: Sequence[Sequence[str]]
+    row_names: Sequence[str] | None = None
+    axes: tuple[str, str] | None = None
+    footer: str = ""
+    gap: int = 1
+
+
+Block: TypeAlias = Text | Verbatim | Table
+
+
+def vector(title: str, values: pd.Series[Any], digits: int = 7) -> Table:
+    """A named vector, as R prints one."""
+    shown = _shown(len(values), MOST_VARIABLES)
+    cells = _elide(format_numbers(values.iloc[shown], digits), len(values))
+    return Table(title, _names(values.index, shown), [[cell] for cell in cells])
+
+
+def matrix(
+    title: str,
+    frame: pd.DataFrame,
+    digits: int = 7,
+    *,
+    most_rows: int | None = MOST_VARIABLES,
+    name_axes: bool = False,
+    together: bool = False,
+) -> Table:
+    """A matrix, as R prints one: each column has its own decimals unless `together`."""
+    rows, columns = _shown(len(frame), most_rows), _shown(frame.shape[1], MOST_VARIABLES)
+    part = frame.iloc[rows, columns]
+    if together:
+        cells = np.reshape(format_numbers(part.to_numpy().ravel(), digits), part.shape).T.tolist()
+    else:
+        cells = [_cells(column, digits) for _, column in part.items()]
+    cells = [_elide(column, len(frame)) for column in cells]
+    row_names = _names(frame.index, rows)
+    if len(columns) < frame.shape[1]:
+        cells.insert(_KEPT_AT_EACH_END, ["..."] * len(row_names))
+    size = f"[{len(frame)} rows x {frame.shape[1]} columns]" if part.shape != frame.shape else ""
+    axes = (str(frame.index.name or ""), str(frame.columns.name or "")) if name_axes else None
+    return Table(title, _names(frame.columns, columns), cells, row_names, axes, size)
+
+
+def row_table(title: str, frame: pd.DataFrame, digits: int = 7) -> Table:
+    """A table with a line for each data row, shortened as pandas would shorten it."""
+    return matrix(title, frame, digits, most_rows=pd.get_option("display.max_rows"))
+
+
+def starred(
+    title: str, rows: Sequence[str], columns: Mapping[str, Sequence[str]], p_values: Iterable[float]
+) -> Table:
+    """A table of tests, with R's significance codes where any is earned."""
+    names, cells = list(columns), list(columns.values())
+    codes = [stars(p) for p in p_values]
+    if not any(codes):
+        return Table(title, names, cells, rows)
+    width = max(map(len, codes))
+    cells.append([code.ljust(width) for code in codes])
+    return Table(title, [*names, ""], cells, rows, footer=STAR_LEGEND)
+
+
+def _cells(column: pd.Series[Any], digits: int) -> list[str]:
+    if column.dtype.kind == "f":
+        return format_numbers(column, digits)
+    return ["<NA>" if pd.isna(value) else label_text(value) for value in column]
+
+
+def _shown(size: int, most: int | None) -> list[int]:
+    if most is None or size <= max(most, 2 * _KEPT_AT_EACH_END):
+        return list(range(size))
+    return [*range(_KEPT_AT_EACH_END), *range(size - _KEPT_AT_EACH_END, size)]
+
+
+def _elide(cells: list[str], size: int) -> list[str]:
+    if len(cells) == size:
+        return cells
+    return [*cells[:_KEPT_AT_EACH_END], "...", *cells[_KEPT_AT_EACH_END:]]
+
+
+def _names(index: pd.Index[Any], shown: list[int]) -> list[str]:
+    return _elide([label_text(label) for label in index[shown]], len(index))

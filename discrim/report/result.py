@@ -1,0 +1,88 @@
+"""What every result shares: it prints, renders, answers by key, pickles and cannot be changed."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+
+import pandas as pd
+
+from discrim.errors import DiscrimError, suggestion
+from discrim.report import console, markup
+from discrim.report.blocks import Block
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
+T = TypeVar("T")
+
+
+class labelled(Generic[T]):
+    """A pandas table of a result, built on first use. Each reader gets a copy of their own."""
+
+    def __init__(self, build: Callable[[Any], T]) -> None:
+        self.build = build
+        self.__doc__ = build.__doc__
+
+    def __get__(self, result: object, owner: type | None = None) -> T:
+        if result is None:
+            return cast(T, self)
+        key = "_" + self.build.__name__ + "_table"
+        if key not in result.__dict__:
+            result.__dict__[key] = self.build(result)
+        return cast(T, result.__dict__[key].copy(deep=not COPY_ON_WRITE))
+
+
+class Result:
+    """The base of all results. A subclass is a frozen dataclass that supplies `blocks`."""
+
+    def blocks(self) -> Iterable[Block]:
+        """The parts of the printout."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return console.to_text(self.blocks())
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def to_html(self) -> str:
+        """The printout as HTML, as Jupyter shows it."""
+        return markup.to_html(self.blocks())
+
+    def to_markdown(self) -> str:
+        """The printout as Markdown."""
+        return markup.to_markdown(self.blocks())
+
+    def to_latex(self) -> str:
+        """The printout as LaTeX, which needs no packages."""
+        return markup.to_latex(self.blocks())
+
+    def summary(self) -> Result:
+        """A fuller report where there is one, and otherwise the result itself."""
+        return self
+
+    def plot(self, **options: Any) -> Figure:
+        """Draw the result. See `discrim.plot`."""
+        from discrim.plots.dispatch import draw
+
+        return draw(self, **options)
+
+    def __getitem__(self, key: str) -> Any:
+        """A field by name, so that R's `fit$class` ports as `fit["class"]`."""
+        if not isinstance(key, str):
+            raise TypeError(f"A result's fields go by name, not by {key!r}.")
+        fields = [name for name in dir(self) if not name.startswith("_")]
+        spelling = key.replace(".", "_")
+        for name in (spelling, spelling + "_"):
+            if name in fields:
+                return getattr(self, name)
+        raise DiscrimError(f"This result has no field {key!r}.{suggestion(key, fields)}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone: cached tables are built again on demand."""
+        fields = dataclasses.fields(cast(Any, self))
+        return {field.name: getattr(self, field.name) for field in fields}
