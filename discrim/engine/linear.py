@@ -1,0 +1,121 @@
+"""Fisher's linear discriminants, and leave-one-out by a rank-one update."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from discrim.arrays import Floats, Ints
+from discrim.engine.matrix import Matrix
+from discrim.engine.threads import block_rows, each_block
+from discrim.engine.whitening import DEFAULT_TOL, Whitening, leading_columns, rounding_error
+
+# Where less than this share of a variance survives a row's removal, the update loses too many
+# digits, and the row is scored by a refit instead.
+LEAST_SURVIVING_SHARE = 1e-6
+_FAR_APART = 100.0  # in within-group standard deviations
+
+
+def discriminants(
+    whitening: Whitening, deviations: Floats, prior: Floats, tol: float
+) -> tuple[Floats, Floats]:
+    """The coefficients (p, d), and the prior-weighted spread of the class means along each."""
+    weighted = np.sqrt(prior)[:, None] * whitening.apply(deviations)
+    _, spreads, directions = np.linalg.svd(weighted, full_matrices=False)
+    # One remote class must not hide the direction that tells the near ones apart.
+    least = max(tol * min(spreads[0], _FAR_APART), 1e-13 * spreads[0])
+    count = min(max(np.count_nonzero(spreads > least), 1), len(prior) - 1)
+    return whitening.coefficients(directions[:count]).T, spreads[:count]
+
+
+def separating_columns(whitening: Whitening, means: Floats, counts: Floats) -> Ints:
+    """The columns of a direction that is constant within the classes but differs among them."""
+    gaps = means - means[0]
+    rounding = 4 * rounding_error(means)
+    alone = np.flatnonzero((whitening.sd == 0) & (np.abs(gaps).max(axis=0) > rounding))
+    flat = whitening.dropped_variances <= DEFAULT_TOL**2
+    enough_rows = counts.sum() - len(counts) >= np.count_nonzero(whitening.sd)
+    if len(alone) or not flat.any() or not enough_rows:
+        return alone[:1]
+    axes, shares = whitening.dropped[:, flat], counts / counts.sum()
+    standardized = (gaps - shares @ gaps) * whitening.inverse_sd
+    offsets = standardized @ axes
+    # Rounding, and sampling error along a nearly flat direction, are not separation.
+    noise = 1e-7 * (1 + np.abs(standardized).max()) + (rounding * whitening.inverse_sd).max()
+    sampling = np.abs(whitening.dropped_variances[flat]).max() * len(counts) / counts.sum()
+    if (shares @ offsets**2).max() <= noise**2 + 25 * sampling:
+        return alone
+    return leading_columns(axes @ offsets[np.abs(offsets).max(axis=1).argmax()])
+
+
+def squared_distances(points: Floats, centres: Floats) -> Floats:
+    """From each of the centres (K, d) to each of the points (d, m)."""
+    distances = np.empty((len(centres), points.shape[1]))
+    for centre, row in zip(centres, distances):
+        gaps = points - centre[:, None]
+        np.einsum("dm,dm->m", gaps, gaps, out=row)
+    return distances
+
+
+def nearness(points: Floats, centres: Floats) -> Floats:
+    """Minus half the squared distances, up to a constant for each point."""
+    lengths = np.einsum("kd,kd->k", centres, centres)
+    if lengths.max() > _FAR_APART**2:  # the linear form would cancel away its digits
+        return -0.5 * squared_distances(points, centres)
+    scores = centres @ points
+    scores -= 0.5 * lengths[:, None]
+    return scores
+
+
+def left_out_distances(
+    residuals: Floats,
+    codes: Ints,
+    centres: Floats,
+    centre_distances: Floats,
+    counts: Floats,
+    divisor: float,
+    removed: Floats | float,
+) -> Floats:
+    """Each row's squared distance to each class (K, m) in the fit that leaves the row out.
+
+    `residuals` (r, m) and `centres` (K, r) are whitened by the full fit, whose scatter was
+    divided by `divisor`. `removed` is the weight that leaves. NaN asks for a refit.
+    """
+    own = (codes, np.arange(len(codes)))
+    remaining = counts[codes] - removed
+    stretch = counts[codes] / np.where(remaining > 0, remaining, np.nan)
+    downdate = removed * stretch / divisor
+    length = np.einsum("rm,rm->m", residuals, residuals)
+    surviving = 1 - downdate * length
+    surviving[surviving < LEAST_SURVIVING_SHARE] = np.nan
+    along = centres @ residuals
+    along = along[own] - along
+    distances = (length + along) ** 2 * (downdate / surviving)
+    distances += length + 2 * along + centre_distances[:, codes]
+    distances[own] *= stretch**2
+    return np.asarray(distances * ((divisor - removed) / divisor))
+
+
+def shrinkage_amount(
+    whitening: Whitening, x: Matrix, codes: Ints, means: Floats, weights: Floats | None
+) -> float:
+    """Schäfer and Strimmer's estimate: the correlations' sampling variance over their size.
+
+    Both sums run over all pairs of columns, yet need only row norms and eigenvalues.
+    """
+    counts = np.ones(len(x)) if weights is None else weights
+    inverse_sd = whitening.inverse_sd
+
+    def sums(rows: slice) -> tuple[float, float]:
+        squares = ((x.block(rows) - means[codes[rows]]) * inverse_sd) ** 2
+        norms = squares.sum(axis=1)
+        return counts[rows] @ (norms**2 - np.einsum("ij,ij->i", squares, squares)), counts[
+            rows
+        ] @ norms
+
+    products, norms = np.sum(each_block(sums, len(x), block_rows(x.width, fewest=16)), axis=0)
+    width, n = np.count_nonzero(whitening.sd), counts.sum()
+    size = (whitening.variances**2).sum() - width
+    if size <= 1e-12:
+        return 1.0
+    mean_products = products / n / (norms / n / width) ** 2
+    return float(np.clip((mean_products - size) / (n - 1) / size, 0, 1))

@@ -1,0 +1,77 @@
+"""Normal classes with a covariance each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from discrim.arrays import Floats, Ints
+from discrim.engine.linear import LEAST_SURVIVING_SHARE
+from discrim.engine.whitening import Whitening
+
+_CACHE_CELLS = 64_000
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians:
+    """`means` (K, p), `roots` (K, p, p) that whiten each class, and `log_determinants` (K)."""
+
+    means: Floats
+    roots: Floats
+    log_determinants: Floats
+
+    @classmethod
+    def of(cls, means: Floats, whitenings: Sequence[Whitening]) -> Gaussians:
+        roots = np.array([each.matrix for each in whitenings])
+        return cls(means, roots, np.array([each.log_determinant for each in whitenings]))
+
+    @cached_property
+    def _affine(self) -> Floats:
+        """Each class's centring and whitening as one matrix (K, p, p + 1) on (x - origin, 1)."""
+        turned = self.roots.transpose(0, 2, 1)
+        return np.concatenate([turned, turned @ (self.means[0] - self.means)[..., None]], axis=2)
+
+    def distances(self, block: Floats) -> Floats:
+        """Squared Mahalanobis distances (K, m)."""
+        classes, width = self.means.shape
+        shifted = np.ones((width + 1, len(block)))
+        np.subtract(block.T, self.means[0][:, None], out=shifted[:-1])
+        distances = np.empty((classes, len(block)))
+        step = max(_CACHE_CELLS // max(shifted.size, 1), 1)
+        for first in range(0, classes, step):
+            white = self._affine[first : first + step] @ shifted
+            np.einsum("kpm,kpm->km", white, white, out=distances[first : first + step])
+        return distances
+
+    def log_densities(self, block: Floats) -> Floats:
+        return -0.5 * (self.distances(block) + self.log_determinants[:, None])
+
+    def left_out_log_densities(
+        self, block: Floats, codes: Ints, counts: Floats, divisors: Floats, removed: Floats | float
+    ) -> Floats:
+        """The same, with each row's own class refitted without it. NaN asks for a refit."""
+        distances = self.distances(block)
+        scores = -0.5 * (distances + self.log_determinants[:, None])
+        own = (codes, np.arange(len(codes)))
+        scores[own] = -0.5 * (
+            self.log_determinants[codes]
+            + left_out_terms(
+                distances[own], counts[codes], divisors[codes], removed, block.shape[1]
+            )
+        )
+        return scores
+
+
+def left_out_terms(
+    distances: Floats, counts: Floats, divisors: Floats, removed: Floats | float, width: int
+) -> Floats:
+    """A row's squared distance plus the change of log determinant, once it has left its class."""
+    stretch = counts / (counts - removed)
+    shrink = (divisors - removed) / divisors
+    surviving = 1 - removed * stretch * distances / divisors
+    surviving[surviving < LEAST_SURVIVING_SHARE] = np.nan
+    distances = shrink * stretch**2 * distances / surviving
+    return np.asarray(distances + np.log(surviving) - width * np.log(shrink))

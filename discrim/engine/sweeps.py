@@ -1,0 +1,241 @@
+"""Cross-validated lda and qda scores for many subsets of columns, with no refitting.
+
+A fold's moments are the total less its own. Sweeping them on the columns of a base model leaves,
+for every other column, its variance and residual given the base; and for a base column, minus
+the diagonal of the inverse and the inverse times the row. Either way, toggling column j changes
+a squared distance by residual[j]**2 / pivot[j] and a log determinant by log|pivot[j]|. So all
+candidates, in all folds, take one batched step.
+
+Shapes: f folds of m rows, K classes, G covariances (1 or K), p columns, s of them in the base.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from discrim.arrays import Bools, Floats, Ints
+from discrim.engine.matrix import Matrix
+from discrim.engine.moments import class_residuals
+from discrim.engine.posterior import log
+from discrim.engine.whitening import rounding_error
+
+_BATCH_CELLS = 150_000
+_LEAST_PIVOT = 1e-6  # of a column's variance; below this, only a true refit is trusted
+
+
+class Covariances(NamedTuple):
+    """Pooled or one for each class; divided by n or by the degrees of freedom."""
+
+    pooled: bool
+    mle: bool
+    prior: Floats | None
+
+
+class Batch(NamedTuple):
+    """Log posteriors (K, f, c, m) of `rows` (f, m), for c `candidates` in f `folds`.
+
+    Where `trusted` (f, c) is false the covariance is nearly singular, and the scores are void.
+    """
+
+    folds: Ints
+    candidates: list[int]
+    rows: Ints
+    scores: Floats
+    trusted: Bools
+
+
+class _Folds(NamedTuple):
+    """What some folds of equal size leave for training, in standardized units."""
+
+    numbers: Ints
+    rows: Ints
+    residuals: Floats  # (f, p, m), from the class means of all rows
+    membership: Floats  # (f, G, m)
+    counts: Floats  # (f, K)
+    shifts: Floats  # (f, K, p), of the class means
+    divisors: Floats  # (f, G)
+    variances: Floats  # (f, G, p)
+
+
+class Sweeps:
+    def __init__(
+        self, x: Matrix, codes: Ints, members: Sequence[Ints], covariances: Covariances
+    ) -> None:
+        self.codes, self.covariances = codes, covariances
+        self.counts = np.bincount(codes).astype(float)
+        means, residuals = class_residuals(x, codes, len(self.counts), None)
+        sd = np.sqrt(np.einsum("ij,ij->j", residuals, residuals) / len(codes))
+        unit = np.where(sd > 1e3 * rounding_error(means), sd, np.inf)
+        self.means = (means - means[0]) / unit
+        residuals /= unit
+        self.groups = (
+            [residuals]
+            if covariances.pooled
+            else [residuals[codes == k] for k in range(len(means))]
+        )
+        self.squares = np.array([np.einsum("ij,ij->j", rows, rows) for rows in self.groups])
+        self._scatter_rows: dict[int, Floats] = {}
+        by_size = defaultdict(list)
+        for number, rows in enumerate(members):
+            by_size[len(rows)].append(number)
+        self.batches = []
+        for size, numbers in by_size.items():
+            step = max(_BATCH_CELLS // (len(means) * x.width * max(size, min(x.width, 8))), 1)
+            for start in range(0, len(numbers), step):
+                chosen = numbers[start : start + step]
+                self.batches.append(
+                    self._folds(
+                        np.array(chosen), np.array([members[at] for at in chosen]), residuals
+                    )
+                )
+
+    def _folds(self, numbers: Ints, rows: Ints, residuals: Floats) -> _Folds:
+        own = np.ascontiguousarray(residuals[rows].transpose(0, 2, 1))
+        in_class = (self.codes[rows][:, None] == np.arange(len(self.counts))[:, None]).astype(float)
+        counts = self.counts - in_class.sum(axis=2)
+        shifts = -(in_class @ own.transpose(0, 2, 1)) / np.maximum(counts, 1)[..., None]
+        membership = self._by_group(in_class)
+        divisors = self._by_group(counts - (0 if self.covariances.mle else counts > 0))
+        scatter = (
+            self.squares
+            - membership @ (own**2).transpose(0, 2, 1)
+            - self._by_group(counts[..., None] * shifts**2)
+        )
+        divisors = np.maximum(divisors, 1)
+        return _Folds(
+            numbers, rows, own, membership, counts, shifts, divisors, scatter / divisors[..., None]
+        )
+
+    def _by_group(self, by_class: Floats) -> Floats:
+        return by_class.sum(axis=1, keepdims=True) if self.covariances.pooled else by_class
+
+    def _covariance_rows(self, folds: _Folds, columns: Sequence[int]) -> Floats:
+        """Some rows (f, G, s, p) of each fold's training covariances."""
+        if new := [column for column in columns if column not in self._scatter_rows]:
+            products = np.array([rows[:, new].T @ rows for rows in self.groups])
+            self._scatter_rows.update(zip(new, products.transpose(1, 0, 2)))
+        shape = (len(columns), *self.squares.shape)
+        total = np.reshape([self._scatter_rows[column] for column in columns], shape).transpose(
+            1, 0, 2
+        )
+        own = folds.residuals[:, None]
+        held = (own[:, :, columns] * folds.membership[:, :, None]) @ own.transpose(0, 1, 3, 2)
+        weighted = folds.shifts[..., columns] * folds.counts[..., None]
+        if self.covariances.pooled:
+            held += (weighted.transpose(0, 2, 1) @ folds.shifts)[:, None]
+        else:
+            held += weighted[..., None] * folds.shifts[:, :, None]
+        return np.asarray((total - held) / folds.divisors[..., None, None])
+
+    def toggled(self, base: Sequence[int], candidates: Sequence[Sequence[int]]) -> Iterator[Batch]:
+        """Score the models that differ from `base` by the columns of one candidate each.
+
+        A candidate's columns lie all inside the base or all outside. No columns: the base itself.
+        """
+        by_width = defaultdict(list)
+        for number, columns in enumerate(candidates):
+            by_width[len(columns)].append(number)
+        for folds in self.batches:
+            with np.errstate(all="ignore"):
+                swept = _Swept(self, folds, list(base))
+                results = [
+                    (
+                        numbers,
+                        *swept.toggled(np.array([candidates[at] for at in numbers], dtype=int)),
+                    )
+                    for numbers in by_width.values()
+                ]
+            for numbers, scores, trusted in results:
+                yield Batch(folds.numbers, numbers, folds.rows, scores, trusted)
+
+
+class _Swept:
+    """One batch of folds, swept on the base."""
+
+    def __init__(self, sweeps: Sweeps, folds: _Folds, base: list[int]) -> None:
+        self.sweeps, self.folds, self.base = sweeps, folds, base
+        self.across = sweeps._covariance_rows(folds, base)
+        self.least = _LEAST_PIVOT * np.maximum(sweeps.squares / folds.divisors[..., None], 1e-6)
+        # The nudge keeps an exactly singular fold from stopping the batch; it is then untrusted.
+        within = self.across[..., base] + np.eye(len(base)) * 1e-9 * self.least[..., None, base]
+        self.inverse = np.linalg.inv(within)
+        precisions = self.inverse.diagonal(0, -2, -1)
+        self.trusted = ((precisions > 0) & (precisions * self.least[..., base] < 1)).all(
+            axis=(1, 2)
+        )
+        self.weights = self.inverse @ self.across
+        values = folds.residuals + sweeps.means.T[:, sweeps.codes[folds.rows]].transpose(1, 0, 2)
+        self.values, self.centres = values[:, None], (sweeps.means + folds.shifts)[..., None]
+        self.gaps = self.values[:, :, base] - self.centres[:, :, base]
+        self.solved = self.inverse @ self.gaps
+        prior = sweeps.covariances.prior
+        shares = folds.counts if prior is None else prior * (folds.counts > 0)
+        self.deviance = (
+            np.einsum("fksm,fksm->fkm", self.gaps, self.solved) - 2 * log(shares)[..., None]
+        )
+        if not sweeps.covariances.pooled:
+            self.deviance += np.linalg.slogdet(within)[1][..., None]
+
+    def toggled(self, columns: Ints) -> tuple[Floats, Bools]:
+        """Scores and trust for candidates (c, w) of one width, by w steps of elimination."""
+        count, width = columns.shape
+        deviance = self.deviance[:, :, None]
+        trusted = np.repeat(self.trusted[:, None], count, axis=1)
+        if width:
+            residuals, pivots = self._residuals(columns), self._pivots(columns)
+            is_new = ~np.isin(columns[:, 0], self.base)
+        for step in range(width):
+            pivot = pivots[..., step, step]
+            trusted &= ((pivot > self.least[..., columns[:, step]]) | ~is_new).all(axis=1)
+            change = residuals[:, :, :, step] ** 2
+            change *= 1 / pivot[..., None]
+            change += deviance
+            if not self.sweeps.covariances.pooled:
+                change += np.log(np.abs(pivot))[..., None]
+            deviance = change
+            ratios = pivots[..., step + 1 :, step, None] / pivot[..., None, None]
+            residuals[:, :, :, step + 1 :] -= ratios * residuals[:, :, :, step, None]
+            pivots[..., step + 1 :, :] -= ratios * pivots[..., step, None, :]
+        scores = (-0.5 * deviance).transpose(1, 0, 2, 3)
+        return (scores if trusted.all() else np.where(trusted[..., None], scores, 0)), trusted
+
+    def _residuals(self, columns: Ints) -> Floats:
+        """(f, K, c, w, m)."""
+        flat = columns.ravel()
+        slopes = self.weights[..., flat].transpose(0, 1, 3, 2)
+        values, centres = (
+            side[:, :, flat] - slopes @ side[:, :, self.base]
+            for side in (self.values, self.centres)
+        )
+        residuals = values - centres
+        inside, places = self._in_base(flat)
+        residuals[:, :, inside] = self.solved[:, :, places]
+        return np.asarray(residuals.reshape(*residuals.shape[:2], *columns.shape, -1))
+
+    def _pivots(self, columns: Ints) -> Floats:
+        """(f, G, c, w, w)."""
+        if columns.shape[1] == 1:
+            own = self.folds.variances[..., columns, None]
+        else:
+            blocks = [
+                self.sweeps._covariance_rows(self.folds, list(each))[..., each] for each in columns
+            ]
+            own = np.stack(blocks, axis=2)
+        pivots = own - np.einsum(
+            "fgsca,fgscb->fgcab", self.across[..., columns], self.weights[..., columns]
+        )
+        inside, places = self._in_base(columns.ravel())
+        places = places.reshape(-1, columns.shape[1])
+        pivots[:, :, inside[:: columns.shape[1]]] = -self.inverse[
+            :, :, places[:, :, None], places[:, None, :]
+        ]
+        return np.asarray(pivots)
+
+    def _in_base(self, columns: Ints) -> tuple[Bools, Ints]:
+        places = np.full(self.values.shape[2], -1)
+        places[self.base] = np.arange(len(self.base))
+        return places[columns] >= 0, places[columns][places[columns] >= 0]

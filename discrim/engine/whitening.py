@@ -1,0 +1,135 @@
+"""Whitening a covariance, with the one rule for its rank.
+
+Everything is judged on the correlation scale, so no decision depends on units.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from discrim.arrays import Floats, Ints
+from discrim.engine.moments import check_no_overflow
+
+DEFAULT_TOL = 1e-4
+STRICT_TOL = 1e-6  # for methods that refuse a singular covariance instead of reducing it
+_ROUNDING = 4 * float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    """A linear map to coordinates with unit covariance.
+
+    `sd` (p) is zero for a constant column. `axes` (p, r) and `variances` (r) are the kept
+    eigenpairs of the correlation matrix, largest first; `dropped` (p, p - r) holds the other
+    axes where they were computed. `floor` is the variance that shrinkage gives to every
+    direction outside `axes`.
+    """
+
+    sd: Floats
+    axes: Floats
+    variances: Floats
+    dropped: Floats
+    dropped_variances: Floats
+    floor: float = 0.0
+
+    @property
+    def rank(self) -> int:
+        return int(np.count_nonzero(self.sd)) if self.floor else len(self.variances)
+
+    @property
+    def inverse_sd(self) -> Floats:
+        return 1 / np.where(self.sd > 0, self.sd, np.inf)
+
+    @property
+    def matrix(self) -> Floats:
+        """The map itself (p, r), where there is no `floor`."""
+        return np.asarray(self.axes * self.inverse_sd[:, None] / np.sqrt(self.variances))
+
+    @property
+    def log_determinant(self) -> float:
+        return float(np.log(self.variances).sum() + 2 * np.log(self.sd).sum())
+
+    def apply(self, rows: Floats) -> Floats:
+        """Whiten centred rows."""
+        if self.floor:
+            return self._power(rows * self.inverse_sd, -0.5)
+        return np.asarray((rows * self.inverse_sd) @ self.axes / np.sqrt(self.variances))
+
+    def coefficients(self, directions: Floats) -> Floats:
+        """Rows of whitened directions, as rows of coefficients of the original columns."""
+        if self.floor:
+            return self._power(directions, -0.5) * self.inverse_sd
+        return np.asarray((directions / np.sqrt(self.variances)) @ self.axes.T * self.inverse_sd)
+
+    def solve(self, rows: Floats) -> Floats:
+        """`rows` times the inverse of the covariance."""
+        return self.coefficients(self.apply(rows))
+
+    def correlations(self, coefficients: Floats) -> Floats:
+        """How each column correlates with the unit-variance scores that these rows define."""
+        return self._power(coefficients * self.sd, 1)
+
+    def shrunk(self, amount: float) -> Whitening:
+        """The same for (1 - amount) * correlation + amount * identity."""
+        variances = (1 - amount) * self.variances + amount
+        return Whitening(self.sd, self.axes, variances, self.axes[:, :0], variances[:0], amount)
+
+    def dependent_columns(self) -> Ints:
+        """The columns that take part in a dropped direction."""
+        return leading_columns(np.linalg.norm(self.dropped, axis=1))
+
+    def _power(self, rows: Floats, exponent: float) -> Floats:
+        outside = self.floor**exponent if self.floor else 0.0
+        inside = (rows @ self.axes) * (self.variances**exponent - outside)
+        return np.asarray(outside * rows + inside @ self.axes.T)
+
+
+def whiten(covariance: Floats, means: Floats, tol: float) -> Whitening:
+    """Keep the directions whose standard deviation, on the correlation scale, exceeds `tol`."""
+    sd = standard_deviations(covariance.diagonal(), means)
+    varying = np.flatnonzero(sd)
+    if len(varying) < len(sd):
+        covariance = covariance[np.ix_(varying, varying)]
+    variances, vectors = np.linalg.eigh(covariance / sd[varying] / sd[varying, None])
+    variances = variances[::-1]
+    axes = np.zeros((len(sd), len(varying)))
+    axes[varying] = vectors[:, ::-1]
+    rank = _rank(variances, tol)
+    return Whitening(sd, axes[:, :rank], variances[:rank], axes[:, rank:], variances[rank:])
+
+
+def whiten_rows(rows: Floats, means: Floats, tol: float) -> Whitening:
+    """Whiten the covariance `rows.T @ rows` of a wide table, through its n x n Gram matrix."""
+    squares = np.einsum("ij,ij->j", rows, rows)
+    check_no_overflow(squares)
+    sd = standard_deviations(squares, means)
+    standardized = rows / np.where(sd > 0, sd, np.inf)
+    variances, vectors = np.linalg.eigh(standardized @ standardized.T)
+    rank = _rank(variances[::-1], tol)
+    variances, vectors = variances[::-1][:rank], vectors[:, ::-1][:, :rank]
+    axes = ((vectors / np.sqrt(variances)).T @ standardized).T
+    return Whitening(sd, axes, variances, axes[:, :0], variances[:0])
+
+
+def standard_deviations(variances: Floats, means: Floats) -> Floats:
+    """Square roots, with zero where the spread is only the rounding of values this large."""
+    sd = np.sqrt(np.maximum(variances, 0))
+    return np.where(sd > rounding_error(means), sd, 0.0)
+
+
+def rounding_error(means: Floats) -> Floats:
+    """For each column, the difference that rounding alone can make among values this large."""
+    return np.asarray(_ROUNDING * np.abs(np.atleast_2d(means)).max(axis=0))
+
+
+def leading_columns(direction: Floats) -> Ints:
+    """The columns with a real share in a direction."""
+    size = np.abs(direction)
+    return np.flatnonzero(size > 1e-3 * size.max(initial=0))
+
+
+def _rank(variances: Floats, tol: float) -> int:
+    noise = 8 * _ROUNDING * variances.max(initial=0)
+    return int(np.count_nonzero(variances > max(tol**2, noise)))
