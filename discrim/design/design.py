@@ -1,0 +1,155 @@
+"""The Design: what every model, search and test is given."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats, Ints
+from discrim.design.call_text import Call
+from discrim.design.schema import Schema, Span
+from discrim.engine.matrix import Matrix
+from discrim.engine.moments import Detail, Moments, group_moments
+from discrim.engine.whitening import rounding_error
+from discrim.errors import DiscrimError, counted, warn
+from discrim.report.blocks import Block, Text, Verbatim
+
+
+class Rows(NamedTuple):
+    """Complete, finite rows, with the code of each one's class."""
+
+    x: Matrix
+    codes: Ints
+    labels: pd.Index[Any]
+    weights: Floats | None = None
+
+    def take(self, rows: Ints) -> Rows:
+        weights = None if self.weights is None else self.weights[rows]
+        return Rows(self.x.take(rows), self.codes[rows], self.labels[rows], weights)
+
+
+class Request(NamedTuple):
+    """The data arguments of a call, as the user gave them."""
+
+    formula: str | None = None
+    data: Any = None
+    x: Any = None
+    grouping: Any = None
+    subset: Any = None
+    weights: Any = None
+    na_action: str = "omit"
+
+
+class Source(NamedTuple):
+    """The call's arguments, the labels of all its rows, and those in use (None for all)."""
+
+    request: Request
+    index: pd.Index[Any]
+    used: Ints | None
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Rows in classes, or their moments alone where `held` is None.
+
+    `omitted` of the `given` rows had missing values. `source` is never pickled.
+    """
+
+    schema: Schema
+    counts: Floats
+    held: Rows | None
+    known: dict[Detail, Moments] = field(default_factory=dict)
+    call: Call | None = None
+    formula: str = ""
+    given: int = 0
+    omitted: int = 0
+    source: Source | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"source": None, "known": self.known if self.held is None else {}}
+
+    def __repr__(self) -> str:
+        return f"<{self.total:,.10g} rows of {self.width} columns in {len(self.counts)} groups>"
+
+    @property
+    def rows(self) -> Rows:
+        if self.held is None:
+            raise DiscrimError(
+                "This needs the training rows, but only their moments are at hand: the fit came "
+                "from partitions, summary statistics or without_data(). To predict, pass newdata."
+            )
+        return self.held
+
+    @property
+    def total(self) -> float:
+        return float(self.counts.sum())
+
+    @property
+    def width(self) -> int:
+        return len(self.schema.kept)
+
+    def moments(self, detail: Detail = "pooled") -> Moments:
+        if detail not in self.known:
+            if "by_class" in self.known:
+                self.known[detail] = self.known["by_class"].reduced(detail)
+            else:
+                x, codes, _, weights = self.rows
+                self.known[detail] = group_moments(x, codes, self.counts, weights, detail)
+        return self.known[detail]
+
+    def with_rows(self, rows: Rows) -> Design:
+        """Other rows of the same columns. Classes that they lack are dropped."""
+        schema = self.schema
+        counts = np.bincount(rows.codes, rows.weights, len(self.counts)).astype(float)
+        if not counts.all():
+            schema = replace(schema, classes=tuple(c for c, n in zip(schema.classes, counts) if n))
+            rows = rows._replace(codes=(np.cumsum(counts > 0) - 1)[rows.codes])
+        return Design(schema, counts[counts > 0], rows, formula=self.formula)
+
+    def take(self, rows: Ints) -> Design:
+        return self.with_rows(self.rows.take(rows))
+
+    def select(self, columns: Sequence[int] | Ints) -> Design:
+        """Some of the columns, in increasing order."""
+        wanted = np.asarray(columns, dtype=np.intp)
+        return replace(
+            self,
+            schema=replace(self.schema, kept=self.schema.kept[wanted]),
+            held=self.held and self.held._replace(x=self.held.x.select(wanted)),
+            known={detail: moments.select(wanted) for detail, moments in self.known.items()},
+        )
+
+    def with_terms(self, spans: Sequence[Span]) -> Design:
+        design = self.select(sorted(column for span in spans for column in span.columns))
+        return replace(design, formula=self.schema.formula_for(spans))
+
+    def without_rows(self) -> Design:
+        return replace(self, held=None, source=None)
+
+    def without_constants(self) -> Design:
+        """Drop the columns that never vary, with a warning."""
+        if self.held is not None:
+            constant = self.held.x.constant_columns()
+        else:
+            moments = next(iter(self.known.values())).reduced("pooled")
+            spread = np.sqrt(np.abs(moments.scatter + moments.between).diagonal() / self.total)
+            constant = np.flatnonzero(spread <= rounding_error(moments.means))
+        if len(constant) == 0:
+            return self
+        names = self.schema.names(constant)
+        if len(constant) == self.width:
+            raise DiscrimError(f"There are no predictors that vary: {names} never changes.")
+        warn(f"Left out, being constant in every row: {names}.")
+        return self.select(np.setdiff1d(np.arange(self.width), constant))
+
+    def heading(self) -> list[Block]:
+        """The call, and the number of rows that it dropped."""
+        return [*([Verbatim(f"Call:\n{self.call}")] if self.call else []), *self.omissions()]
+
+    def omissions(self) -> list[Block]:
+        note = Text(f"({counted(self.omitted, 'row')} with missing values dropped)")
+        return [note] if self.omitted else []

@@ -1,0 +1,230 @@
+"""A Design from data larger than memory: each partition gives group moments, and they merge.
+
+No partition knows all the levels of a factor. So each gives every level that it has a column of
+its own, and keeps one row as a witness of each. At the end the witnesses go through the usual
+builder, which settles levels and contrasts, and the merged moments are mapped to its columns.
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats
+from discrim.design.builder import Builder
+from discrim.design.design import Design, Request, Rows, Source
+from discrim.design.schema import Schema
+from discrim.engine.moments import Detail, Moments, check_size
+from discrim.errors import DiscrimError, holding_warnings, listing
+from discrim.formula import coding
+from discrim.formula.blueprint import Blueprint
+from discrim.formula.layout import lay_out
+from discrim.formula.parser import parse_expression, parse_formula
+from discrim.formula.scope import Scope
+from discrim.formula.syntax import Call, Name, walk
+from discrim.formula.table import as_frame
+from discrim.labels import Factor, positions
+from discrim.progress import progress
+
+_MERGED_AT_ONCE = 8
+
+
+def is_dask(data: object) -> bool:
+    module = sys.modules.get("dask.dataframe")
+    return module is not None and isinstance(data, module.DataFrame)
+
+
+def is_partitioned(data: object) -> bool:
+    return isinstance(data, Iterator) or is_dask(data)
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """The moments of some partitions. `empty` names the columns that none of them filled."""
+
+    selected: int = 0
+    used: int = 0
+    empty: frozenset[str] | None = None
+    classes: Sequence[Hashable] = ()
+    columns: Sequence[Hashable] = ()
+    moments: Moments | None = None
+    witnesses: dict[Hashable, pd.DataFrame] = field(default_factory=dict)
+
+
+def partitioned_design(request: Request, scope: Scope, detail: Detail) -> Design:
+    job = _job(request, scope)
+    if is_dask(request.data):
+        merged = _on_dask(request.data, job, detail)
+    else:
+        merged = _Part()
+        with progress("chunks") as advance:
+            for chunk in request.data:
+                merged = _merge(merged, _summarise(chunk, *job, detail))
+                advance()
+    if merged.moments is None:
+        raise DiscrimError(
+            "There are no rows left: no partition has a complete row in the subset. An iterator "
+            "can be read only once."
+        )
+    witnesses = pd.concat(list({id(rows): rows for rows in merged.witnesses.values()}.values()))
+    shape = Builder(request._replace(data=witnesses, subset=None), scope).design(merged.used)
+    columns, contrasts = _indicator_columns(shape.schema.blueprint)
+    moments = _widened(merged, merged.moments, shape.schema.classes, columns).mapped(contrasts)
+    source = Source(request, pd.RangeIndex(0), None) if is_dask(request.data) else None
+    known = {detail: moments}
+    omitted = merged.selected - merged.used
+    return replace(
+        shape, counts=moments.counts, held=None, known=known, omitted=omitted, source=source
+    )
+
+
+def _job(request: Request, scope: Scope) -> tuple[Request, Scope]:
+    """What a worker needs: the request, and only those of the caller's names that it mentions."""
+    trees = [*parse_formula(str(request.formula))[:2]]
+    if isinstance(request.subset, str):
+        trees.append(parse_expression(request.subset))
+    nodes = [node for tree in trees if tree is not None for node in walk(tree)]
+    names = {node.text for node in nodes if isinstance(node, Name)}
+    names -= set(getattr(request.data, "columns", ()))
+    names |= {node.function.partition(".")[0] for node in nodes if isinstance(node, Call)}
+    return request._replace(data=None), {name: scope[name] for name in names if name in scope}
+
+
+def _on_dask(data: Any, job: tuple[Request, Scope], detail: Detail) -> _Part:
+    from dask.delayed import delayed
+
+    summarise = delayed(functools.partial(_summarise, request=job[0], scope=job[1], detail=detail))
+    parts = [summarise(partition) for partition in data.to_delayed()]
+    while len(parts) > 1:
+        starts = range(0, len(parts), _MERGED_AT_ONCE)
+        parts = [delayed(_merge)(*parts[at : at + _MERGED_AT_ONCE]) for at in starts]
+    merged: _Part = parts[0].compute()
+    return merged
+
+
+def _builder(chunk: pd.DataFrame, request: Request, scope: Scope) -> Builder:
+    with holding_warnings():  # the witnesses raise them once
+        return Builder(request._replace(data=chunk), scope, partition=True)
+
+
+def _summarise(chunk: Any, request: Request, scope: Scope, detail: Detail) -> _Part:
+    frame = as_frame(chunk, "Each partition")
+    if len(frame) == 0:
+        return _Part()
+    builder = _builder(frame, request, scope)
+    sample = builder.sample
+    if len(sample) == 0 or not builder.frame.terms:
+        return _Part(sample.selected, 0, sample.empty)
+    design = builder.design()
+    rows = np.arange(len(frame)) if sample.rows is None else sample.rows
+    factors = {
+        n: v.take(sample.rows) for n, v in builder.frame.values.items() if isinstance(v, Factor)
+    }
+    blueprint = design.schema.blueprint
+    named = {
+        blueprint.variables[n].label: f for n, f in factors.items() if n in blueprint.variables
+    }
+    firsts: dict[Hashable, int] = {}
+    for name, factor in {**named, None: builder.labels}.items():
+        found = pd.Series(factor.codes).drop_duplicates()
+        firsts |= {(name, factor.levels[code]): rows[at] for at, code in zip(found.index, found)}
+    witnesses = dict.fromkeys(firsts, frame.iloc[sorted(set(firsts.values()))].copy())
+    classes, columns = design.schema.classes, _keys(blueprint.terms, blueprint.columns)
+    return _Part(
+        sample.selected,
+        len(sample),
+        sample.empty,
+        classes,
+        columns,
+        design.moments(detail),
+        witnesses,
+    )
+
+
+def _keys(terms: Iterable[Any], columns: Sequence[str]) -> list[Hashable]:
+    return [
+        (term.label, at)
+        if len(term.variables) == 1 and not term.contrasts[0]
+        else (term.label, name)
+        for term in terms
+        for at, name in enumerate(columns[term.start : term.stop])
+    ]
+
+
+def _merge(*parts: _Part) -> _Part:
+    selected = sum(part.selected for part in parts)
+    sets = [part.empty for part in parts if part.empty is not None]
+    empty = frozenset.intersection(*sets) if sets else None
+    # A column that is filled elsewhere makes all the rows that lack it incomplete.
+    usable = [(part, part.moments) for part in parts if part.moments and part.empty == empty]
+    if not usable:
+        return _Part(selected, 0, empty)
+    classes = list(dict.fromkeys(label for part, _ in usable for label in part.classes))
+    columns = list(dict.fromkeys(key for part, _ in usable for key in part.columns))
+    first, *others = (_widened(part, moments, classes, columns) for part, moments in usable)
+    witnesses = {key: rows for part, _ in usable[::-1] for key, rows in part.witnesses.items()}
+    used = sum(part.used for part, _ in usable)
+    return _Part(selected, used, empty, classes, columns, sum(others, first), witnesses)
+
+
+def _widened(
+    part: _Part, moments: Moments, classes: Sequence[Hashable], columns: Sequence[Hashable]
+) -> Moments:
+    """Moments over more classes and columns. An indicator that a part lacks was zero there."""
+    rows, places = positions(part.classes, classes), positions(part.columns, columns)
+    if min(rows.min(), places.min()) < 0 or len(set(rows.tolist())) < len(rows):
+        names = [key[0] for key, at in zip(part.columns, places) if at < 0]  # type: ignore[index]
+        raise DiscrimError(
+            f"{listing(dict.fromkeys(names)) or 'The response'} is numeric in some partitions and "
+            "text in others. Read the data with dtype= or na_values=."
+        )
+    check_size(len(columns), len(classes), moments.detail)
+    counts, means = np.zeros(len(classes)), np.zeros((len(classes), len(columns)))
+    counts[rows], means[np.ix_(rows, places)] = moments.counts, moments.means
+    leading = () if moments.detail == "pooled" else (rows,)
+    scatter = np.zeros((len(classes),) * len(leading) + (len(columns),) * 2)
+    scatter[np.ix_(*leading, places, places)] = moments.scatter
+    return Moments(counts, means, scatter, moments.detail)
+
+
+def _indicator_columns(blueprint: Blueprint) -> tuple[list[Hashable], Floats]:
+    """The columns as partitions code them, and the matrix that turns those into the design's."""
+    from scipy.linalg import block_diag
+
+    variables = {n: v._replace(contrast=coding.INDICATORS) for n, v in blueprint.variables.items()}
+    terms = [frozenset(term.variables) for term in blueprint.terms]
+    blocks = []
+    for term in blueprint.terms:
+        parts = [
+            coding.contrast(name, variables[n].levels).matrix
+            if name
+            else np.eye(len(variables[n].suffixes))
+            for n, name in zip(term.variables, term.contrasts)
+        ]
+        blocks.append(functools.reduce(np.kron, parts[::-1]))
+    return _keys(*lay_out(terms, variables, True, 0)), block_diag(*blocks)
+
+
+class TrainingRows:
+    """Picks out of any partition the rows that a partitioned design used."""
+
+    def __init__(self, request: Request, scope: Scope, schema: Schema) -> None:
+        self.job, self.schema = _job(request, scope), schema
+
+    def __call__(self, chunk: pd.DataFrame) -> Rows:
+        rows, codes, weights = np.arange(0), np.arange(0), None
+        if len(chunk):
+            builder = _builder(chunk, *self.job)
+            sample = builder.sample
+            rows = np.arange(len(chunk)) if sample.rows is None else sample.rows
+            codes = builder.labels.with_levels(self.schema.classes).codes
+            weights = None if sample.weights is None else sample.weights[rows]
+        x, labels = self.schema.read(chunk.iloc[rows])
+        complete = np.flatnonzero(x.finite_rows() & (codes >= 0))
+        return Rows(x, codes, labels, weights).take(complete)

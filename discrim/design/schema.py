@@ -1,0 +1,130 @@
+"""What a design's columns and classes mean, and how new rows are brought into its shape."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Ints
+from discrim.engine.matrix import Matrix
+from discrim.errors import DiscrimError, counted, listing
+from discrim.formula.blueprint import Blueprint, Term, Variable
+from discrim.formula.table import Table, as_frame, has_names
+from discrim.labels import Labels
+
+
+class Span(NamedTuple):
+    """A term, its number in the blueprint, and the columns of the design that it fills."""
+
+    term: Term
+    number: int
+    columns: range
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """`kept` are the blueprint's columns that are in use. `positional` data had no names."""
+
+    blueprint: Blueprint
+    kept: Ints
+    response: Variable
+    classes: Labels
+    ordered: bool = False
+    positional: bool = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [self.blueprint.columns[at] for at in self.kept.tolist()]
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        terms = self.blueprint.terms
+        edges = np.searchsorted(self.kept, [0, *(term.stop for term in terms)]).tolist()
+        return [
+            Span(term, number, range(start, stop))
+            for number, (term, start, stop) in enumerate(zip(terms, edges, edges[1:]))
+            if stop > start
+        ]
+
+    @cached_property
+    def class_dtype(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(pd.Index(self.classes, tupleize_cols=False), self.ordered)
+
+    @property
+    def class_index(self) -> pd.Index[Any]:
+        return self.class_dtype.categories.view()
+
+    def names(self, columns: Sequence[int] | Ints) -> str:
+        """Some columns, for a message."""
+        return listing([self.columns[at] for at in columns])
+
+    def formula_for(self, spans: Sequence[Span]) -> str:
+        """A formula with only these terms."""
+        terms = " + ".join(self.blueprint.term_text(span.term) for span in spans) or "1"
+        return f"{self.response.text} ~ {terms}{'' if self.blueprint.intercept else ' - 1'}"
+
+    def read(self, newdata: Any) -> tuple[Matrix, pd.Index[Any]]:
+        """New rows as columns of this design, with their index. Missing values stay missing."""
+        table = self._table(newdata)
+        terms = [span.term for span in self.spans]
+        matrix = self.blueprint.replay(table, terms)
+        if matrix.width > len(self.kept):
+            built = np.concatenate([np.arange(term.start, term.stop) for term in terms])
+            matrix = matrix.select(np.searchsorted(built, self.kept))
+        return matrix, table.frame.index
+
+    def _table(self, newdata: Any) -> Table:
+        inputs = self.blueprint.inputs
+        if inputs is None:
+            return Table(as_frame(newdata, "newdata"), "newdata")
+        if not has_names(newdata) or hasattr(newdata, "design_info"):
+            frame, is_unnamed = matrix_frame(newdata, "newdata", len(inputs))
+        else:
+            is_column = (
+                isinstance(newdata, pd.Series) and len(inputs) == 1 and inputs[0] not in newdata
+            )
+            frame = newdata.to_frame(inputs[0]) if is_column else as_frame(newdata, "newdata")
+            is_unnamed = self.positional and not set(map(str, frame.columns)) & set(inputs)
+        if not is_unnamed:
+            return Table(frame, "newdata")
+        if frame.shape[1] != len(inputs):
+            raise DiscrimError(
+                f"newdata has {counted(frame.shape[1], 'column')}, but the model was fitted on "
+                f"{len(inputs)}: {listing(inputs)}."
+            )
+        return Table(frame, "newdata", inputs)
+
+
+def matrix_frame(x: Any, argument: str, width: int = 1) -> tuple[pd.DataFrame, bool]:
+    """The `x` of the matrix form as a frame, and whether its columns came without names.
+
+    A vector is one column if `width` is 1, and otherwise one row.
+    """
+    if hasattr(x, "design_info"):
+        frame = pd.DataFrame(x, columns=x.design_info.column_names)
+        return frame.drop(columns="Intercept", errors="ignore"), False
+    if isinstance(x, pd.Series):
+        return x.to_frame("x" if x.name is None else x.name), False
+    if has_names(x):
+        return as_frame(x, argument), False
+    try:
+        values = np.asarray(x, dtype=object if isinstance(x, list | tuple) else None)
+        if isinstance(x, np.ma.MaskedArray):
+            values = x.astype(float).filled(np.nan)
+        values = values.reshape((-1, 1) if width == 1 else (1, -1)) if values.ndim == 1 else values
+        frame = pd.DataFrame(values, copy=False)
+    except ValueError:
+        raise DiscrimError(
+            f"{argument} must be a DataFrame or a dense two-dimensional array, but it is of type "
+            f"{type(x).__name__}."
+        ) from None
+    return (frame.infer_objects() if values.dtype == object else frame), True

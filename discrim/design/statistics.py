@@ -1,0 +1,109 @@
+"""A Design from published summary statistics."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from discrim.arguments import checked
+from discrim.arrays import Floats
+from discrim.design.design import Design
+from discrim.design.schema import Schema
+from discrim.engine.moments import Moments
+from discrim.errors import DiscrimError, listing, quoted
+from discrim.formula.blueprint import Blueprint, Term, Variable
+from discrim.formula.steps import Column
+from discrim.labels import by_class, class_order, sort_key
+
+
+@checked
+def group_statistics(counts: Any, means: Any, covariances: Any) -> Design:
+    """Group sizes, means and covariances, to pass in place of data.
+
+    `lda`, `qda`, `rda` with given parameters, `manova`, `box_m` and `disc_power` take them.
+
+    Args:
+        counts: The size of each group.
+        means: A DataFrame or array with a row for each group, or a dict of rows.
+        covariances: One matrix for each group (divisor n - 1), as a dict or list; or the
+            pooled matrix alone, which is enough for all but `qda`, `rda` and `box_m`.
+
+    >>> from discrim import lda
+    >>> published = group_statistics([12, 12], {"a": [3, 6], "b": [5, 8]}, [[1, 1], [1, 2]])
+    >>> lda(published).predict([2, 7]).class_.tolist()
+    ['a']
+    """
+    try:
+        frame = pd.DataFrame(dict(means)).T if isinstance(means, Mapping) else pd.DataFrame(means)
+        centres = frame.to_numpy(float, copy=True)
+    except (TypeError, ValueError):
+        raise DiscrimError("means needs a row of numbers for each group.") from None
+    given, unnamed = (
+        tuple(frame.index.tolist()),
+        frame.columns.equals(pd.RangeIndex(frame.shape[1])),
+    )
+    if len(set(given)) < max(len(given), 2) or not np.isfinite(centres).all():
+        raise DiscrimError("means needs one row of finite numbers for each of two or more groups.")
+    names = [f"x{name}" if unnamed else str(name) for name in frame.columns]
+    sizes = by_class("counts", counts, given)
+    if sizes.min() < 1:
+        raise DiscrimError(f"counts are group sizes, so they cannot be {sizes.min():g}.")
+    order = sorted(range(len(given)), key=lambda at: sort_key(given[at]))
+    if isinstance(covariances, Mapping):
+        matrices = list(covariances.values())
+        covariances = [matrices[at] for at in class_order("covariances", list(covariances), given)]
+    if isinstance(covariances, pd.DataFrame) or np.ndim(covariances[0]) < 2:
+        scatter = _covariance(covariances, frame.columns, "pooled") * (sizes.sum() - len(sizes))
+        moments = Moments(sizes[order], centres[order], scatter, "pooled")
+    elif len(covariances) == len(given):
+        each = [
+            _covariance(covariances[at], frame.columns, quoted(given[at])) * (sizes[at] - 1)
+            for at in order
+        ]
+        moments = Moments(sizes[order], centres[order], np.array(each), "by_class")
+    else:
+        raise DiscrimError(f"covariances needs a matrix for each of {listing(given)}.")
+    classes = tuple(given[at] for at in order)
+    schema = Schema(
+        _blueprint(names),
+        np.arange(len(names)),
+        Variable("group", Column("group")),
+        classes,
+        positional=unnamed,
+    )
+    return Design(schema, moments.counts, None, {moments.detail: moments}, formula="group ~ .")
+
+
+def _blueprint(names: Sequence[str]) -> Blueprint:
+    variables = {at: Variable(name, Column(name)) for at, name in enumerate(names)}
+    terms = [Term(name, (at,), ("",), at, at + 1) for at, name in enumerate(names)]
+    return Blueprint(variables, terms, names, inputs=names)
+
+
+def _covariance(matrix: Any, columns: pd.Index[Any], name: str) -> Floats:
+    width = len(columns)
+    if (
+        isinstance(matrix, pd.DataFrame)
+        and not isinstance(columns, pd.RangeIndex)
+        and not isinstance(matrix.columns, pd.RangeIndex)
+    ):
+        order = class_order(f"The {name} covariance", list(matrix.columns), tuple(columns))
+        matrix = matrix.iloc[order, order]
+    problem = DiscrimError(
+        f"The {name} covariance must be a symmetric {width} x {width} matrix with no negative "
+        "eigenvalue. Check it for a typing error."
+    )
+    try:
+        values = np.array(matrix, dtype=float)
+    except (TypeError, ValueError):
+        raise problem from None
+    if values.shape != (width, width) or not np.isfinite(values).all():
+        raise problem
+    sd = np.sqrt(np.abs(values.diagonal())) + np.finfo(float).tiny ** 0.25
+    correlation = values / sd / sd[:, None]
+    if not np.allclose(correlation, correlation.T) or np.linalg.eigvalsh(correlation)[0] < -1e-9:
+        raise problem
+    return values

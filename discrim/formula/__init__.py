@@ -1,0 +1,1 @@
+"""R's formula language: syntax, terms, evaluation, and coding by patsy."""

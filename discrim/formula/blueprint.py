@@ -1,0 +1,113 @@
+"""The blueprint: plain data that turns any rows into the columns of a design."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from discrim.arrays import Floats, Ints
+from discrim.engine.matrix import Matrix
+from discrim.formula import coding
+from discrim.formula.factors import recoded
+from discrim.formula.steps import Column, Step, replay
+from discrim.formula.syntax import quote_name
+from discrim.formula.table import Table
+from discrim.formula.values import Value, as_numbers
+from discrim.labels import Factor, Labels
+
+
+class Variable(NamedTuple):
+    """One expression of the formula. A factor has `levels`, and a matrix has `suffixes`."""
+
+    label: str
+    step: Step
+    is_name: bool = True
+    levels: Labels = ()
+    contrast: str = ""
+    suffixes: tuple[str, ...] = ("",)
+
+    @property
+    def text(self) -> str:
+        """How a formula spells it."""
+        return quote_name(self.label) if self.is_name else self.label
+
+
+class Term(NamedTuple):
+    """A product of variables, each with its contrast, which fills columns `start` to `stop`.
+
+    `needs` are the terms without which its factors would be coded otherwise.
+    """
+
+    label: str
+    variables: tuple[int, ...]
+    contrasts: tuple[str, ...]
+    start: int
+    stop: int
+    needs: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Blueprint:
+    """`inputs` names the columns of a matrix that comes without names."""
+
+    variables: Mapping[int, Variable]
+    terms: Sequence[Term]
+    columns: Sequence[str]
+    intercept: bool = True
+    has_offset: bool = False
+    inputs: Sequence[str] | None = None
+
+    def term_text(self, term: Term) -> str:
+        return ":".join(self.variables[number].text for number in term.variables)
+
+    def replay(self, table: Table, terms: Sequence[Term]) -> Matrix:
+        """The columns of some terms, for new rows."""
+        values: dict[int, Value] = {}
+        plain: dict[int, str] = {}
+        for term in terms:
+            for number in term.variables:
+                variable = self.variables[number]
+                if isinstance(variable.step, Column) and not variable.levels:
+                    plain[number] = variable.step.name
+                elif number not in values:
+                    values[number] = replay(variable.step, table)
+                    if variable.levels:
+                        subject = f"In {table.argument}, {variable.label!r}"
+                        values[number] = recoded(values[number], variable.levels, subject)
+        return self.assemble(terms, table.numbers(list(plain.values()), len(table)), plain, values)
+
+    def assemble(
+        self,
+        terms: Sequence[Term],
+        numbers: Matrix,
+        plain: Iterable[int],
+        values: Mapping[int, Value],
+    ) -> Matrix:
+        """Lay out the terms. `numbers` holds the `plain` variables, which need no coding."""
+        places = {number: at for at, number in enumerate(plain)}
+
+        def part(number: int, contrast: str) -> Floats | tuple[Ints, coding.Contrast]:
+            if number in places:
+                return numbers.select([places[number]]).dense()
+            value, variable = values[number], self.variables[number]
+            if contrast and isinstance(value, Factor):
+                return value.codes, coding.contrast(contrast, variable.levels)
+            return as_numbers(value, variable.label).reshape(len(value), len(variable.suffixes))
+
+        def is_plain(term: Term) -> bool:
+            return len(term.variables) == 1 and term.variables[0] in places
+
+        panels = []
+        for passes_through, run in itertools.groupby(terms, is_plain):
+            if passes_through:
+                panels += numbers.select([places[term.variables[0]] for term in run]).panels
+                continue
+            for term in run:
+                parts = list(map(part, term.variables, term.contrasts))
+                is_coded = len(parts) > 1 or isinstance(parts[0], tuple)
+                panels.append(coding.build_term(parts) if is_coded else np.asarray(parts[0]))
+        return Matrix(panels, owners=numbers.owners)

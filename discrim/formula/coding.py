@@ -1,0 +1,94 @@
+"""Contrasts and interactions, coded and built by patsy. No other module imports it."""
+
+from __future__ import annotations
+
+import functools
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats, Ints
+from discrim.engine.threads import block_rows
+from discrim.labels import Labels
+from discrim.report.numbers import label_text
+
+INDICATORS = "Indicators"
+
+
+class Contrast(NamedTuple):
+    """One row for each level, and the suffix of each column's name."""
+
+    matrix: Floats
+    suffixes: tuple[str, ...]
+
+
+@functools.lru_cache(maxsize=32)
+def _patsy_contrast(name: str, count: int) -> Floats:
+    import patsy
+
+    levels = list(range(count))
+    if name == INDICATORS:
+        return np.asarray(patsy.Treatment().code_with_intercept(levels).matrix)
+    return np.asarray(getattr(patsy, name)().code_without_intercept(levels).matrix)
+
+
+def contrast(name: str, levels: Labels) -> Contrast:
+    """`name` is INDICATORS, for a column for every level, or one of patsy's contrasts."""
+    return Contrast(_patsy_contrast(name, len(levels)), contrast_suffixes(name, levels))
+
+
+def contrast_suffixes(name: str, levels: Labels) -> tuple[str, ...]:
+    """R's names for the columns."""
+    if name in (INDICATORS, "Treatment"):
+        return tuple(map(label_text, levels if name == INDICATORS else levels[1:]))
+    numbers = range(1, len(levels))
+    if name == "Poly":
+        return tuple((".L", ".Q", ".C")[at - 1] if at <= 3 else f"^{at}" for at in numbers)
+    return tuple(map(str, numbers))
+
+
+def build_term(parts: Sequence[Floats | tuple[Ints, Contrast]]) -> Floats:
+    """The columns of one term, from numeric matrices and (codes, contrast) pairs.
+
+    The first part varies fastest. A row with a missing part is missing throughout.
+    """
+    import patsy
+
+    lookups = [patsy.LookupFactor(f"part{at}") for at in range(len(parts))]
+    infos, contrasts, width = {}, {}, 1
+    for lookup, part in zip(lookups, parts):
+        if isinstance(part, tuple):
+            levels = range(len(part[1].matrix))
+            infos[lookup] = patsy.FactorInfo(lookup, "categorical", {}, categories=levels)
+            contrasts[lookup] = patsy.ContrastMatrix(part[1].matrix, part[1].suffixes)
+            width *= len(part[1].suffixes)
+        else:
+            infos[lookup] = patsy.FactorInfo(lookup, "numerical", {}, num_columns=part.shape[1])
+            width *= part.shape[1]
+    codings = OrderedDict({patsy.Term(lookups): [patsy.SubtermInfo(lookups, contrasts, width)]})
+    info = patsy.DesignInfo([str(at) for at in range(width)], infos, codings)
+    rows = len(parts[0][0] if isinstance(parts[0], tuple) else parts[0])
+    columns = np.empty((rows, width), order="F")
+    size = block_rows(width, fewest=4_096)  # patsy writes column by column into rows
+    for start in range(0, rows, size):
+        block = slice(start, start + size)
+        data = {f"part{at}": _for_patsy(part, block) for at, part in enumerate(parts)}
+        with np.errstate(all="ignore"):
+            columns[block] = patsy.build_design_matrices([info], data, patsy.NAAction(NA_types=[]))[
+                0
+            ]
+    for part in parts:
+        if isinstance(part, tuple):
+            columns[part[0] < 0] = np.nan
+    return columns
+
+
+def _for_patsy(part: Floats | tuple[Ints, Contrast], rows: slice) -> Floats | pd.Categorical:
+    if not isinstance(part, tuple):
+        return part[rows]
+    return pd.Categorical.from_codes(
+        np.maximum(part[0][rows], 0), pd.RangeIndex(len(part[1].matrix))
+    )

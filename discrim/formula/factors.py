@@ -1,0 +1,222 @@
+"""The functions that make factors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats
+from discrim.errors import DiscrimError, listing
+from discrim.formula.values import Value, as_factor, as_numbers, is_text, labels_in, setting
+from discrim.labels import Factor, factorise, positions, sort_key
+from discrim.report.numbers import label_text
+
+MOST_LEVELS = 2_000
+PATSY_CONTRASTS = ("Treatment", "Sum", "Helmert", "Diff", "Poly")
+
+
+@dataclass(frozen=True, eq=False)
+class Contrasted(Factor):
+    """A factor that asks for one of patsy's contrasts, by name."""
+
+    contrast: str = "Treatment"
+
+
+def factor(
+    x: Value, levels: Value | None = None, labels: Value | None = None, ordered: Value | None = None
+) -> Factor:
+    result = as_factor(x)
+    if levels is not None:
+        result = result.with_levels(list(dict.fromkeys(labels_in(levels))))
+    if labels is not None:
+        result = _relabelled(result, labels_in(labels))
+    return replace(
+        result, kind="ordered" if setting(ordered, result.kind == "ordered") else "factor"
+    )
+
+
+def ordered(x: Value, levels: Value | None = None, labels: Value | None = None) -> Factor:
+    return replace(factor(x, levels, labels), kind="ordered")
+
+
+def learn_factor(
+    make: Callable[..., Factor],
+    x: Value,
+    levels: Value | None = None,
+    labels: Value | None = None,
+    **options: Value,
+) -> Callable[[Value], Value]:
+    """Labels given without levels belong to the training rows' levels, whatever new rows hold."""
+    if labels is not None and levels is None:
+        levels = factorise(np.array(as_factor(x).without_unused().levels, dtype=object))
+    return partial(make, levels=levels, labels=labels, **options)
+
+
+def _relabelled(result: Factor, labels: Sequence[Hashable]) -> Factor:
+    if len(labels) != len(result.levels):
+        raise DiscrimError(f"There are {len(labels)} labels for {len(result.levels)} levels.")
+    distinct = tuple(dict.fromkeys(labels))
+    return Factor(result.lookup(positions(labels, distinct), -1), distinct, result.kind)
+
+
+def relevel(x: Value, ref: Value) -> Factor:
+    """Move a level to the front. New rows need not hold it, so `check_reference` is apart."""
+    result = factor(x)
+    at = _reference(result, ref)
+    if at < 0:
+        return result
+    return result.with_levels([result.levels[at], *result.levels[:at], *result.levels[at + 1 :]])
+
+
+def check_reference(x: Value, ref: Value) -> None:
+    if _reference(factor(x), ref) < 0:
+        raise DiscrimError(f"{listing(labels_in(ref))} is not among {listing(factor(x).levels)}.")
+
+
+def _reference(result: Factor, ref: Value) -> int:
+    if is_text(ref):
+        return int(positions(labels_in(ref), result.levels)[0])
+    at = int(setting(ref, 1)) - 1  # a number is a position from 1, as in R
+    return at if at < len(result.levels) else -1
+
+
+def contrasted(contrast: str, x: Value, levels: Value | None = None) -> Factor:
+    """patsy's C(x, contrast, levels)."""
+    result = factor(x, levels)
+    return Contrasted(result.codes, result.levels, result.kind, contrast) if contrast else result
+
+
+def interaction(*args: Value, sep: Value | None = None, drop: Value | None = None) -> Factor:
+    """The combinations that occur, with the first factor varying fastest. `drop` is implied."""
+    parts = [as_factor(arg) for arg in args]
+    result = _joined(parts, "." if sep is None else _text(sep))
+    missing = np.any(np.broadcast_arrays(*(part.codes < 0 for part in parts)), axis=0)
+    return Factor(np.where(missing, -1, result.codes), result.levels).without_unused()
+
+
+def paste(default_separator: str, *args: Value, sep: Value | None = None) -> Factor:
+    result = _joined(
+        [as_factor(arg) for arg in args], default_separator if sep is None else _text(sep)
+    )
+    return result.with_levels(sorted(result.levels, key=sort_key))
+
+
+def _joined(parts: Sequence[Factor], separator: str) -> Factor:
+    columns = np.broadcast_arrays(*(part.codes for part in parts))
+    cells = np.zeros(len(columns[0]), dtype=np.intp)
+    for part, codes in zip(parts[::-1], columns[::-1]):
+        cells = pd.factorize(cells * (len(part.levels) + 1) + codes + 1, sort=True)[0]
+    examples = np.zeros(cells.max(initial=-1) + 1, dtype=np.intp)
+    examples[cells] = np.arange(len(cells))
+    words = [[*map(label_text, part.levels), "NA"] for part in parts]
+    labels = [separator.join(w[codes[row]] for w, codes in zip(words, columns)) for row in examples]
+    return _relabelled(Factor(cells, tuple(range(len(labels)))), labels)
+
+
+def _text(value: Value) -> str:
+    return label_text(labels_in(value)[0])
+
+
+def learn_cut(
+    x: Value,
+    breaks: Value,
+    labels: Value | None = None,
+    include_lowest: Value | None = None,
+    right: Value | None = None,
+    dig_lab: Value | None = None,
+    ordered_result: Value | None = None,
+) -> Callable[[Value], Value]:
+    edges = np.sort(as_numbers(breaks))
+    if len(edges) == 1:
+        edges = _even_edges(as_numbers(x), edges[0])
+    if not 2 <= len(edges) <= MOST_LEVELS + 1 or not (edges[1:] > edges[:-1]).all():
+        raise DiscrimError(f"The breaks must be distinct, and give 1 to {MOST_LEVELS:,} intervals.")
+    closed_right, closed_ends = bool(setting(right, True)), bool(setting(include_lowest, False))
+    levels: Sequence[Hashable] | None
+    if labels is None:
+        levels = _interval_names(edges, closed_right, closed_ends, int(setting(dig_lab, 3)))
+    else:
+        levels = None if labels_in(labels) == [False] else labels_in(labels)
+    return partial(_cut, edges, levels, closed_right, closed_ends, bool(setting(ordered_result, 0)))
+
+
+def _even_edges(values: Floats, count: float) -> Floats:
+    if not 2 <= count <= MOST_LEVELS:
+        raise DiscrimError(f"The number of intervals must be from 2 to {MOST_LEVELS:,}.")
+    low, high = np.nanmin(values), np.nanmax(values)
+    edges = np.linspace(low, high, int(count) + 1)
+    edges[[0, -1]] += np.array([-1, 1]) * (high - low) / 1000
+    return edges
+
+
+def _interval_names(edges: Floats, closed_right: bool, closed_ends: bool, digits: int) -> list[str]:
+    for precision in range(min(digits, 17), 18):
+        words = [f"{edge + 0.0:.{precision}g}".replace("inf", "Inf") for edge in edges]
+        if len(set(words)) == len(words):
+            break
+    opening, closing = "(]" if closed_right else "[)"
+    names = [f"{opening}{low},{high}{closing}" for low, high in zip(words, words[1:])]
+    if closed_ends:
+        names[0], names[-1] = "[" + names[0][1:], names[-1][:-1] + "]"
+    return names
+
+
+def _cut(
+    edges: Floats,
+    levels: Sequence[Hashable] | None,
+    closed_right: bool,
+    closed_ends: bool,
+    is_ordered: bool,
+    x: Value,
+) -> Value:
+    values, count = as_numbers(x), len(edges) - 1
+    codes = np.searchsorted(edges, values, side="left" if closed_right else "right") - 1
+    if closed_ends:
+        codes[values == edges[0]], codes[values == edges[-1]] = 0, count - 1
+    codes[codes >= count] = -1
+    if levels is None:
+        return np.where(codes < 0, np.nan, codes + 1.0)
+    return _relabelled(
+        Factor(codes, tuple(range(count)), "ordered" if is_ordered else "factor"), levels
+    )
+
+
+def learn_as_numeric(x: Value) -> Callable[[Value], Value]:
+    """Text is read as numbers if it holds any. Otherwise levels count from 1, as in R."""
+    if not isinstance(x, Factor) or x.kind == "logical":
+        return as_numbers
+    if x.kind == "text" and not np.isnan(_parsed(x)).all():
+        return _parsed
+    return partial(_level_numbers, x.in_order().levels)
+
+
+def as_character(x: Value) -> Factor:
+    result = as_factor(x)
+    return replace(_relabelled(result, [label_text(level) for level in result.levels]), kind="text")
+
+
+def _parsed(x: Value) -> Floats:
+    if not isinstance(x, Factor):
+        return as_numbers(x)
+    numbers = pd.to_numeric(pd.Series(x.levels, dtype=object), errors="coerce")
+    return x.lookup(numbers.to_numpy(float), np.nan)
+
+
+def _level_numbers(levels: Sequence[Hashable], x: Value) -> Floats:
+    return recoded(x, levels, "Its argument").lookup(np.arange(len(levels)) + 1.0, np.nan)
+
+
+def recoded(x: Value, levels: Sequence[Hashable], subject: str) -> Factor:
+    """New values coded by the training levels."""
+    found = as_factor(x).without_unused()
+    unseen = [level for level, at in zip(found.levels, positions(found.levels, levels)) if at < 0]
+    if unseen:
+        raise DiscrimError(
+            f"{subject} has the level {listing(unseen)}, which the training rows did not have. "
+            f"They had {listing(levels)}. Correct or drop those rows, or refit."
+        )
+    return found.with_levels(levels)

@@ -1,0 +1,115 @@
+"""The model frame: a formula's terms, and its variables evaluated on every row."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from discrim.errors import DiscrimError, warn
+from discrim.formula.blueprint import Variable
+from discrim.formula.evaluator import Evaluated, Evaluator
+from discrim.formula.steps import Column, Constant, columns_read
+from discrim.formula.syntax import Call, Formula, Name, Node, deparse, error_at, walk
+from discrim.formula.terms import Expansion
+from discrim.formula.values import Value, as_factor
+from discrim.labels import Factor, factorise
+
+_RESPONSE = -1
+
+
+class ModelFrame:
+    """Variables are numbered by first appearance.
+
+    The `plain` ones are NumPy columns of the table, which are read later and all at once. The
+    rest are in `values`. `not_predictors` are columns that `.` must skip, such as the weights.
+    """
+
+    def __init__(
+        self, formula: Formula, evaluator: Evaluator, not_predictors: Collection[str] = ()
+    ) -> None:
+        self.formula, self.evaluator, self.table = formula, evaluator, evaluator.table
+        self.variables: dict[int, Variable] = {}
+        self.values: dict[int, Value] = {}
+        self.plain: dict[int, str] = {}
+        self.offsets: set[int] = set()
+        self.dotted: set[int] = set()
+        self._numbers: dict[tuple[bool, str], int] = {}
+        self._not_predictors = set(not_predictors)
+        self.response = None if formula.response is None else self._response(formula.response)
+        expansion = Expansion(formula.text, self._number, self._dot)
+        self.terms = expansion.terms(formula.predictors)
+        self.intercept = expansion.intercept
+        if any(_RESPONSE in term for term in self.terms):
+            warn("The response also stands on the right of the formula, and is left out there.")
+        self.leave_out({_RESPONSE, *self.offsets})
+
+    def leave_out(self, numbers: set[int]) -> None:
+        """Remove every term that holds one of these variables."""
+        self.terms = [term for term in self.terms if term.isdisjoint(numbers)]
+
+    def _key(self, node: Node) -> tuple[bool, str]:
+        if isinstance(node, Name):
+            return True, self.evaluator.column_named(node) or node.text
+        return False, deparse(node)
+
+    def _response(self, node: Node) -> tuple[Variable, Factor]:
+        is_name, label = key = self._key(node)
+        self._numbers[key] = _RESPONSE
+        if isinstance(node, Name) and self.evaluator.column_named(node) is not None:
+            self._not_predictors.add(label)
+            return Variable(label, Column(label)), factorise(self.table.series(label))
+        value, step = self._evaluate(node)
+        mentioned = [name.text for name in walk(node) if isinstance(name, Name)]
+        self._not_predictors.update(
+            self.table.find(name) or "" for name in (*mentioned, *columns_read(step))
+        )
+        factor = value if isinstance(value, Factor) else replace(as_factor(value), kind="text")
+        return Variable(label, step, is_name), factor
+
+    def _number(self, node: Node) -> int:
+        is_name, label = key = self._key(node)
+        if key in self._numbers:
+            self.dotted.discard(self._numbers[key])
+            return self._numbers[key]
+        if isinstance(node, Name) and self.evaluator.column_named(node) is not None:
+            return self._column(label)
+        number = self._numbers[key] = len(self.variables)
+        self.values[number], step = self._evaluate(node)
+        self.variables[number] = Variable(label, step, is_name)
+        if isinstance(node, Call) and node.function == "offset":
+            self.offsets.add(number)
+        return number
+
+    def _evaluate(self, node: Node) -> Evaluated:
+        result = self.evaluator.evaluate(node)
+        if isinstance(result.step, Constant) or len(result.value) != self.evaluator.rows:
+            message = f"{deparse(node)[:80]} does not give one value for each row."
+            if isinstance(node, Name):
+                message = self.table.no_such_column(node.text)
+            elif isinstance(node, Call) and node.function == "c":
+                message += " To remove several columns, write `. - a - b`."
+            raise error_at(self.formula.text, getattr(node, "span", (0, 0)), message)
+        return result
+
+    def _column(self, name: str) -> int:
+        number = self._numbers[True, name] = len(self.variables)
+        self.variables[number] = Variable(name, Column(name))
+        if name in self.table.plain:
+            self.plain[number] = name
+        else:
+            self.values[number] = self.table.value(name)
+        return number
+
+    def _dot(self) -> list[int]:
+        if not self.table.names:
+            raise DiscrimError("`.` stands for the other columns of data=, but there are none.")
+        numbers = []
+        for name in self.table.names:
+            if name in self._not_predictors:
+                continue
+            number = self._numbers.get((True, name))
+            if number is None:
+                number = self._column(name)
+                self.dotted.add(number)
+            numbers.append(number)
+        return numbers

@@ -1,0 +1,106 @@
+"""The table of functions that a formula can call."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from discrim.formula import bases, factors, operators
+from discrim.formula.values import Value, as_numbers, is_text
+
+_UFUNCS = {
+    "-": np.negative,
+    "+": np.positive,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "%%": np.mod,
+    "%/%": np.floor_divide,
+    "abs": np.absolute,
+    "ceiling": np.ceil,
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "atan": np.arctan,
+    "asinh": np.arcsinh,
+    "as.integer": np.trunc,
+    **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "expm1", "sqrt")},
+    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "tanh", "floor", "trunc", "sign")},
+}
+_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", ">": "gt", "<=": "le", ">=": "ge"}
+
+# A row's result depends on that row alone.
+ROW_WISE: dict[str, Callable[..., Value]] = {
+    **{name: partial(operators.numeric, ufunc) for name, ufunc in _UFUNCS.items()},
+    **{
+        name: partial(operators.compare, getattr(operator, test))
+        for name, test in _COMPARISONS.items()
+    },
+    **dict.fromkeys(("(", "I", "offset", "as.matrix"), operators.identity),
+    "&": operators.both,
+    "|": operators.either,
+    "!": operators.negate,
+    "%in%": operators.among,
+    "log": operators.log,
+    "round": operators.round_,
+    "pmin": partial(operators.extreme, (np.minimum, np.fmin)),
+    "pmax": partial(operators.extreme, (np.maximum, np.fmax)),
+    "is.na": operators.is_na,
+    "ifelse": operators.ifelse,
+    "as.factor": factors.factor,
+    "as.ordered": factors.ordered,
+    "as.character": factors.as_character,
+    "relevel": factors.relevel,
+    "interaction": factors.interaction,
+    "paste": partial(factors.paste, " "),
+    "paste0": partial(factors.paste, ""),
+}
+
+# The result is a constant, frozen at its value on the training rows.
+CONSTANT: dict[str, Callable[..., Value]] = {
+    **{
+        name: partial(operators.summarise, getattr(np, name))
+        for name in ("mean", "median", "min", "max", "sum")
+    },
+    "sd": partial(operators.summarise, partial(np.std, ddof=1)),
+    "var": partial(operators.summarise, partial(np.var, ddof=1)),
+    "quantile": operators.quantile,
+    "c": operators.combine,
+    ":": operators.sequence,
+    "seq": operators.sequence,
+}
+
+# These look at the training rows, and return the function to apply to any rows.
+LEARNING: dict[str, Callable[..., Callable[..., Value]]] = {
+    "factor": partial(factors.learn_factor, factors.factor),
+    "ordered": partial(factors.learn_factor, factors.ordered),
+    "as.numeric": factors.learn_as_numeric,
+    "cut": factors.learn_cut,
+    "scale": bases.learn_scale,
+    "center": bases.learn_center,
+    "standardize": bases.learn_standardize,
+    "poly": bases.learn_poly,
+    "bs": bases.learn_bs,
+    "ns": bases.learn_ns,
+}
+
+# After their first argument these take settings, however long those are.
+ONE_COLUMN = {"%in%", "relevel", "quantile", *LEARNING} - {"poly"}
+
+
+def needs_whole_column(name: str, args: list[Value], options: dict[str, Any]) -> bool:
+    """Whether a call's result for one row depends on the other rows."""
+    if name in ("factor", "ordered"):
+        return "labels" in options and "levels" not in options and len(args) == 1
+    if name == "as.numeric":
+        return is_text(args[0])
+    if name == "cut":
+        return len(options["breaks"] if "breaks" in options else args[1]) == 1
+    if name == "poly":
+        return "raw" not in options or not as_numbers(options["raw"]).all()
+    if name == "relevel":
+        return not is_text(options["ref"] if "ref" in options else args[1])
+    return name not in ROW_WISE

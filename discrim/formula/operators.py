@@ -1,0 +1,164 @@
+"""R's operators and the functions that work row by row. A missing value stays missing."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from discrim.arrays import Floats
+from discrim.errors import DiscrimError
+from discrim.formula.values import (
+    Basis,
+    Value,
+    as_factor,
+    as_numbers,
+    is_missing,
+    is_text,
+    labels_in,
+    logical,
+    setting,
+)
+from discrim.labels import Factor, factorise, positions, sort_key
+from discrim.report.numbers import label_text
+
+_LONGEST_SEQUENCE = 1_000_000
+
+
+def identity(x: Value) -> Value:
+    return x
+
+
+def numeric(function: Callable[..., Floats], *args: Value) -> Value:
+    """Apply a NumPy function. If an argument is a matrix, the result keeps its column names."""
+    if isinstance(function, np.ufunc) and len(args) != function.nin:
+        raise DiscrimError(f"It takes {function.nin} argument(s), not {len(args)}.")
+    basis = next((arg for arg in args if isinstance(arg, Basis)), None)
+    result = function(*(as_numbers(arg).T for arg in args)).T
+    return result if basis is None else Basis(result, basis.suffixes)
+
+
+def add_up(signs: tuple[str, ...], first: Value, *others: Value) -> Value:
+    for sign, other in zip(signs[1:], others):
+        first = numeric(np.add if sign == "+" else np.subtract, first, other)
+    return first
+
+
+def log(x: Value, base: Value | None = None) -> Value:
+    logs = numeric(np.log, x)
+    return logs if base is None else numeric(np.divide, logs, numeric(np.log, base))
+
+
+def round_(x: Value, digits: Value | None = None) -> Value:
+    """Rounds the stored binary value, as R does; NumPy first multiplies, and so differs at ties."""
+    places = int(setting(digits, 0))
+    if places == 0:
+        return numeric(np.rint, x)
+    return numeric(np.vectorize(lambda value: round(float(value), places), otypes=[float]), x)
+
+
+def extreme(
+    functions: tuple[np.ufunc, np.ufunc], *args: Value, na_rm: Value | None = None
+) -> Value:
+    function = functions[bool(setting(na_rm, False))]
+    return reduce(lambda left, right: numeric(function, left, right), args)
+
+
+def compare(test: Callable[[Any, Any], Any], left: Value, right: Value) -> Value:
+    missing = is_missing(left) | is_missing(right)
+    if not (is_text(left) or is_text(right)):
+        return logical(test(as_numbers(left), as_numbers(right)), missing)
+    if test not in (operator.eq, operator.ne) and not (is_text(left) and is_text(right)):
+        as_numbers(left if is_text(left) else right)  # raises, naming a value
+    first, second = as_factor(left), as_factor(right)
+    levels = next((side.levels for side in (first, second) if side.kind == "ordered"), None)
+    if levels is None or test in (operator.eq, operator.ne):
+        levels = tuple(sorted({label_text(x) for x in first.levels + second.levels}, key=sort_key))
+    ranks = [side.with_levels(levels).codes for side in (first, second)]
+    return logical(test(*ranks), (ranks[0] < 0) | (ranks[1] < 0))
+
+
+def both(left: Value, right: Value) -> Value:
+    first, second = as_numbers(left), as_numbers(right)
+    possible = (first != 0) & (second != 0)
+    return logical(possible, possible & (np.isnan(first) | np.isnan(second)))
+
+
+def either(left: Value, right: Value) -> Value:
+    return negate(both(negate(left), negate(right)))
+
+
+def negate(x: Value) -> Value:
+    return logical(as_numbers(x) == 0, is_missing(x))
+
+
+def is_na(x: Value) -> Value:
+    return logical(is_missing(x))
+
+
+def among(x: Value, table: Value) -> Value:
+    factor = as_factor(x)
+    found = positions(factor.levels, labels_in(table)) >= 0
+    return logical(factor.lookup(found, is_missing(table).any()))
+
+
+def ifelse(test: Value, yes: Value, no: Value) -> Value:
+    chosen, unknown = as_numbers(test) != 0, is_missing(test)
+    if is_text(yes) or is_text(no):
+        first, second = as_factor(yes), as_factor(no)
+        levels = list(dict.fromkeys(map(label_text, first.levels + second.levels)))
+        codes = np.where(chosen, first.with_levels(levels).codes, second.with_levels(levels).codes)
+        # Text made by a formula is meant as written, so it is a factor.
+        return Factor(np.where(unknown, -1, codes), tuple(levels)).with_levels(
+            sorted(levels, key=sort_key)
+        )
+    numbers = np.where(unknown, np.nan, np.where(chosen, as_numbers(yes), as_numbers(no)))
+    if isinstance(yes, Factor) and isinstance(no, Factor):
+        return logical(numbers != 0, np.isnan(numbers))
+    return numbers
+
+
+def combine(*args: Value, **named: Value) -> Value:
+    parts = [*args, *named.values()]
+    if any(map(is_text, parts)):
+        words = [label_text(label) for part in parts for label in labels_in(part)]
+        return factorise(np.array(words, dtype=object))
+    return np.concatenate([as_numbers(part).ravel() for part in parts])
+
+
+def sequence(start: Value, to: Value, by: Value | None = None) -> Value:
+    first, last = setting(start, 1), setting(to, 1)
+    step = setting(by, 1 if last >= first else -1)
+    count = (last - first) / step + 1 + 1e-10
+    if not 1 <= count <= _LONGEST_SEQUENCE:
+        raise DiscrimError(f"A sequence must have from 1 to {_LONGEST_SEQUENCE:,} values.")
+    return first + step * np.arange(int(count))
+
+
+def bind_columns(names: tuple[str, ...], *args: Value) -> Value:
+    suffixes: list[str] = []
+    for name, arg in zip(names, args):
+        suffixes += arg.suffixes if isinstance(arg, Basis) else [name]
+    rows = max(map(len, args))
+    values = np.column_stack(
+        [np.repeat(as_numbers(arg), rows // max(len(arg), 1), 0) for arg in args]
+    )
+    return Basis(values, tuple(suffixes)) if any(suffixes) else Basis.numbered(values)
+
+
+def summarise(function: Callable[[Floats], Any], x: Value, na_rm: Value | None = None) -> Value:
+    values = as_numbers(x).ravel()
+    present = values[~np.isnan(values)]
+    if len(present) < len(values) and not setting(na_rm, False):
+        raise DiscrimError("Its argument has missing values. Add na.rm = TRUE to leave them out.")
+    if len(present) < 2:
+        raise DiscrimError("It needs at least two values.")
+    return np.atleast_1d(function(present))
+
+
+def quantile(x: Value, probs: Value | None = None, na_rm: Value | None = None) -> Value:
+    levels = np.linspace(0, 1, 5) if probs is None else as_numbers(probs)
+    return summarise(lambda values: np.quantile(values, levels), x, na_rm)

@@ -1,0 +1,201 @@
+"""R syntax to a tree, by precedence climbing. Nothing is evaluated here."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from discrim.errors import DiscrimError
+from discrim.formula.syntax import Call, Dot, Formula, Literal, Name, Node, Sum, error_at
+
+MOST_CHARACTERS = 500_000
+MOST_NESTING = 100
+
+_TOKEN = re.compile(
+    r"""(?P<space>\s+|\#[^\n]*)
+      | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?L?)
+      | (?P<name>(?:[^\W\d]|\.)[\w.]*)
+      | (?P<quoted>`(?:[^`\\]|\\.)*`)
+      | (?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
+      | (?P<symbol>%in%|%%|%/%|\*\*|[<>=!]=|&&|\|\||\[\[|[-+*/^:<>!&|~$=,()\[\]])
+      | (?P<unknown>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_SYNONYMS = {"**": "^", "&&": "&", "||": "|", "and": "&", "or": "|"}
+_NOT, _SUM, _SIGN, _POWER = 3, 5, 9, 10
+_PRECEDENCE = {
+    "|": 1,
+    "&": 2,
+    **dict.fromkeys(("==", "!=", "<", ">", "<=", ">="), 4),
+    **dict.fromkeys("+-", _SUM),
+    **dict.fromkeys("*/", 6),
+    **dict.fromkeys(("%in%", "%%", "%/%"), 7),
+    ":": 8,
+    "^": _POWER,
+}
+
+
+class _Token(NamedTuple):
+    kind: str  # a symbol is its own kind
+    text: str
+    span: tuple[int, int]
+
+
+@functools.lru_cache(maxsize=32)
+def parse_formula(text: str) -> Formula:
+    parser = _Parser(text)
+    response = None if parser.next.kind == "~" else parser.expression()
+    if parser.next.kind == "end":
+        raise DiscrimError(f'A formula needs a ~, as in "group ~ x + y"; got {text[:80]!r}.')
+    parser.expect("~")
+    predictors = parser.expression()
+    parser.expect("end")
+    return Formula(response, predictors, text)
+
+
+def parse_expression(text: str) -> Node:
+    parser = _Parser(text)
+    expression = parser.expression()
+    parser.expect("end")
+    return expression
+
+
+def _tokens(text: str) -> Iterator[_Token]:
+    for match in _TOKEN.finditer(text):
+        kind, word = str(match.lastgroup), match.group()
+        if kind == "symbol" or word in _SYNONYMS:
+            kind = _SYNONYMS.get(word, word)
+        elif kind in ("quoted", "string"):
+            word = re.sub(r"\\(.)", r"\1", word[1:-1], flags=re.DOTALL)
+        if kind != "space":
+            yield _Token(kind, word, match.span())
+    while True:
+        yield _Token("end", "", (len(text), len(text) + 1))
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        if len(text) > MOST_CHARACTERS:
+            raise DiscrimError(
+                f"The formula has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. "
+                "Select the columns first and write `y ~ .`."
+            )
+        self.text = text
+        self.tokens = _tokens(text)
+        self.next = next(self.tokens)
+        self.depth = 0
+
+    def take(self) -> _Token:
+        token, self.next = self.next, next(self.tokens)
+        return token
+
+    def expect(self, kind: str) -> None:
+        if self.next.kind != kind:
+            raise self.unexpected("an operator" if kind == "end" else repr(kind))
+        self.take()
+
+    def unexpected(self, wanted: str) -> DiscrimError:
+        token = self.next
+        found = "the end of the formula" if token.kind == "end" else repr(token.text[:40])
+        advice = ""
+        if token.kind == "unknown" and token.text in "`'\"":
+            advice = " This quote is never closed."
+        elif token.kind == "=":
+            advice = " To compare, write ==."
+        elif token.kind in ("name", "number", "unknown"):
+            advice = " Put a column name with spaces or symbols in back-ticks: `my column`."
+        return error_at(self.text, token.span, f"Expected {wanted} but found {found}.{advice}")
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MOST_NESTING:
+            message = f"The formula is nested more than {MOST_NESTING} deep, which is the limit."
+            raise error_at(self.text, self.next.span, message)
+
+    def expression(self, weakest: int = 0) -> Node:
+        outside = self.depth
+        self.descend()
+        left = self.operand()
+        while (strength := _PRECEDENCE.get(self.next.kind, -1)) >= weakest:
+            self.descend()
+            if strength == _SUM:
+                left = self.chain(left)
+            else:
+                operator = self.take()
+                right = self.expression(strength if strength == _POWER else strength + 1)
+                left = Call(operator.kind, (left, right), span=operator.span)
+        self.depth = outside
+        return left
+
+    def chain(self, first: Node) -> Sum:
+        signs, parts = ["+"], [first]
+        while self.next.kind in ("+", "-"):
+            signs.append(self.take().kind)
+            parts.append(self.expression(_SUM + 1))
+        return Sum(tuple(signs), tuple(parts))
+
+    def operand(self) -> Node:
+        if self.next.kind in ("-", "+", "!"):
+            sign = self.take()
+            inner = self.expression(_NOT if sign.kind == "!" else _SIGN)
+            return Call(sign.kind, (inner,), span=sign.span)
+        node = self.atom()
+        while self.next.kind in ("[", "[[", "$"):
+            self.descend()
+            bracket = self.take()
+            if bracket.kind != "$":
+                args, keywords = self.arguments("]")
+                if bracket.kind == "[[":
+                    self.expect("]")
+                node = Call(bracket.kind, (node, *args), (None, *keywords), bracket.span)
+            elif self.next.kind in ("name", "quoted", "string"):
+                field = self.take()
+                node = Call("$", (node, Name(field.text, field.span)), span=field.span)
+            else:
+                raise self.unexpected("a column name")
+        return node
+
+    def atom(self) -> Node:
+        if self.next.kind not in ("number", "string", "name", "quoted", "(", "["):
+            raise self.unexpected("a column, number or function")
+        token = self.take()
+        if token.kind == "number":
+            return Literal(float(token.text.rstrip("L")))
+        if token.kind == "string":
+            return Literal(token.text)
+        if token.kind == "[":  # a Python list, as in patsy's C(x, levels=[...])
+            return Call("c", *self.arguments("]"), span=token.span)
+        if token.kind == "(":
+            inner = self.expression()
+            self.expect(")")
+            return Call("(", (inner,), span=token.span)
+        if token.kind == "name" and self.next.kind == "(":
+            return self.call(token)
+        return Dot(token.span) if token[:2] == ("name", ".") else Name(token.text, token.span)
+
+    def call(self, function: _Token) -> Node:
+        self.take()
+        args, keywords = self.arguments(")")
+        match function.text, args:
+            case "Q", (Literal(str(column)),):  # patsy's way to quote a name
+                return Name(column, (function.span[0], function.span[1] + len(column) + 4))
+        return Call(function.text, args, keywords, function.span)
+
+    def arguments(self, closing: str) -> tuple[tuple[Node, ...], tuple[str | None, ...]]:
+        args: list[Node] = []
+        keywords: list[str | None] = []
+        while args or self.next.kind != closing:
+            is_empty = closing == "]" and self.next.kind in (",", "]")
+            value, keyword = Literal(None) if is_empty else self.expression(), None
+            if self.next.kind == "=" and isinstance(value, Name):
+                self.take()
+                keyword, value = value.text, self.expression()
+            args.append(value)
+            keywords.append(keyword)
+            if self.next.kind != ",":
+                break
+            self.take()
+        self.expect(closing)
+        return tuple(args), tuple(keywords)

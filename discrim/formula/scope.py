@@ -1,0 +1,37 @@
+"""The caller's variables and functions, as a formula sees them."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from discrim.errors import user_frame
+
+Scope: TypeAlias = Mapping[str, Any]
+
+_COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
+
+
+def caller_scope() -> Scope:
+    """The names visible where discrim was called. Python's builtins are not among them."""
+    frame = user_frame()[0]
+    layers = [frame.f_locals]
+    while frame.f_code.co_name in _COMPREHENSIONS and frame.f_back:
+        frame = frame.f_back
+        layers.append(frame.f_locals)
+    return ChainMap(*layers, frame.f_globals)
+
+
+def find_function(name: str, scope: Scope) -> Callable[..., object] | None:
+    """A function of the caller's, or a public one of a module that the caller imported."""
+    first, *path = name.split(".")
+    found = scope.get(first, np if first in ("np", "numpy") else None)
+    for attribute in path:
+        if not isinstance(found, ModuleType) or attribute.startswith("_"):
+            return None
+        found = getattr(found, attribute, None)
+    return found if callable(found) and not first.startswith("__") else None

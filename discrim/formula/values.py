@@ -1,0 +1,165 @@
+"""The values that expressions take: numbers, factors and matrices. A scalar has length one."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Array, Bools, Floats
+from discrim.errors import DiscrimError
+from discrim.formula.text_checks import not_numbers
+from discrim.labels import Factor, factorise
+
+_LOGICAL_LEVELS = (False, True)
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Several numeric columns from one expression, and the suffix of each one's name."""
+
+    values: Floats
+    suffixes: tuple[str, ...]
+
+    @classmethod
+    def numbered(cls, values: Floats) -> Basis:
+        return cls(values, tuple(str(at + 1) for at in range(values.shape[1])))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+Value: TypeAlias = Array | Factor | Basis
+
+
+def logical(truth: Bools, missing: Bools | bool = False) -> Factor:
+    return Factor(np.where(missing, -1, truth), _LOGICAL_LEVELS, "logical")
+
+
+def from_series(column: pd.Series[Any]) -> Value:
+    """A column of any pandas type. Dates and durations count in days."""
+    dtype = column.dtype
+    if dtype.kind in "fiu":
+        if isinstance(dtype, np.dtype):
+            return column.to_numpy()
+        return column.to_numpy(float, na_value=np.nan)
+    if dtype.kind == "M":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if dtype.kind in "Mm":
+        return (column / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+    if dtype.kind == "c":
+        raise DiscrimError(f"Column {column.name!r} holds complex numbers. Split it in two.")
+    return _interpreted(factorise(column))
+
+
+def _interpreted(factor: Factor) -> Value:
+    """Objects that are all truth values, numbers or dates are taken as such."""
+    levels: Any = factor.levels
+    if factor.kind != "text":
+        return factor
+    if levels and all(isinstance(level, bool) for level in levels):
+        return replace(factor.with_levels(_LOGICAL_LEVELS), kind="logical")
+    if all(isinstance(level, Real | Decimal) for level in levels):
+        return factor.lookup(np.array(levels, dtype=float), np.nan)
+    if all(isinstance(level, datetime.date) for level in levels):
+        return factor.lookup(
+            as_numbers(from_series(pd.to_datetime(pd.Series(levels), utc=True))), np.nan
+        )
+    return factor
+
+
+def from_python(value: Any) -> Value:
+    """A value from the caller's scope, or from one of the caller's functions."""
+    if isinstance(value, pd.DataFrame):
+        columns = [as_numbers(from_series(column), name) for name, column in value.items()]
+        return Basis(np.column_stack(columns), tuple(map(str, value.columns)))
+    if isinstance(value, np.ndarray) and value.ndim == 2:
+        return Basis.numbered(value.astype(float))
+    if np.isscalar(value) or isinstance(value, datetime.date):
+        value = [value]
+    elif isinstance(value, set | frozenset):
+        value = list(value)
+    vectors = (
+        list,
+        tuple,
+        range,
+        np.ndarray,
+        pd.Series,
+        pd.Index,
+        pd.api.extensions.ExtensionArray,
+    )
+    if not isinstance(value, vectors):
+        raise DiscrimError(f"A {type(value).__name__} cannot be used as a value in a formula.")
+    return from_series(pd.Series(value, copy=True))
+
+
+def to_python(value: Value, *, scalar: bool) -> Any:
+    """A value as one of the caller's functions expects it."""
+    if isinstance(value, Basis):
+        return value.values.copy()
+    if isinstance(value, Factor):
+        column = pd.Series(value.lookup(np.array(value.levels, dtype=object), None)).infer_objects()
+    else:
+        column = pd.Series(as_numbers(value), copy=True)
+    if not scalar:
+        return column
+    items = [_whole_as_int(item) for item in column.tolist()]
+    return items[0] if len(items) == 1 else items
+
+
+def as_numbers(value: Value, name: Hashable | None = None) -> Floats:
+    if isinstance(value, Basis):
+        return value.values
+    if not isinstance(value, Factor):
+        return value.astype(float, copy=False)
+    if value.kind == "logical" or not value.levels:
+        return value.lookup([0.0, 1.0], np.nan)
+    raise not_numbers(value, name)
+
+
+def as_factor(value: Value) -> Factor:
+    """A value's levels, in R's order."""
+    if isinstance(value, Basis):
+        raise DiscrimError("A matrix cannot be used as a factor or as the response.")
+    if isinstance(value, Factor):
+        return value.in_order()
+    factor = factorise(value)
+    if all(float(level).is_integer() for level in np.array(factor.levels)):
+        factor = replace(factor, levels=tuple(map(_whole_as_int, factor.levels)))
+    return factor.in_order()
+
+
+def is_missing(value: Value) -> Bools:
+    if isinstance(value, Basis):
+        return np.asarray(np.isnan(value.values).any(axis=1))
+    return value.codes < 0 if isinstance(value, Factor) else np.isnan(value)
+
+
+def is_text(value: Value) -> bool:
+    return isinstance(value, Factor) and value.kind != "logical"
+
+
+def setting(value: Value | None, default: float) -> float:
+    """An argument that must be one number or truth value."""
+    if value is None:
+        return default
+    numbers = as_numbers(value)
+    if numbers.shape != (1,):
+        raise DiscrimError(f"One of its settings has {numbers.size} values, where one is needed.")
+    return float(numbers[0])
+
+
+def labels_in(value: Value) -> list[Hashable]:
+    """An argument's values, one by one."""
+    factor = as_factor(value)
+    return [factor.levels[code] for code in factor.codes if code >= 0]
+
+
+def _whole_as_int(item: Any) -> Any:
+    return int(item) if isinstance(item, float) and item.is_integer() else item

@@ -1,0 +1,57 @@
+"""R's scale()."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from discrim.arguments import checked
+from discrim.arrays import Floats
+from discrim.design.builder import check_finite
+from discrim.design.schema import matrix_frame
+from discrim.errors import DiscrimError
+from discrim.formula.bases import centre_and_scale
+from discrim.formula.table import Table
+
+
+@checked
+def scale(frame: Any, *, center: Any = True, scale: Any = True) -> Any:
+    """Centre each column and divide it by its standard deviation (divisor n - 1).
+
+    Missing values are ignored and stay missing; a constant column becomes zeros. `center` and
+    `scale` may be False, or a number for each column, such as `train.mean()` and `train.std()`.
+    A DataFrame, Series or array comes back as the same.
+
+    >>> scale(pd.DataFrame({"x": [1, 2, 3]})).x.tolist()
+    [-1.0, 0.0, 1.0]
+    """
+    data, is_array = matrix_frame(frame, "frame")
+    table = Table(data, "frame")
+    x = table.numbers(table.names, len(table))
+    check_finite(x, table.names, data.index, allow_missing=True)
+    values = x.dense()
+    middle, spread = centre_and_scale(
+        values, _option("center", center, data), _option("scale", scale, data)
+    )
+    if (spread == 0).any():
+        raise DiscrimError("scale= cannot be zero.")
+    scaled = values - middle
+    scaled /= spread
+    if is_array:
+        return scaled.reshape(np.shape(frame))
+    if isinstance(frame, pd.Series):
+        return pd.Series(scaled[:, 0], frame.index, name=frame.name)
+    return pd.DataFrame(scaled, data.index, data.columns, copy=False)
+
+
+def _option(name: str, value: Any, data: pd.DataFrame) -> Floats | bool:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, pd.Series | dict):
+        value = pd.Series(value).reindex(data.columns)
+    numbers = np.ravel(pd.to_numeric(np.ravel(value), errors="coerce")).astype(float)
+    if len(numbers) != data.shape[1] or not np.isfinite(numbers).all():
+        raise DiscrimError(f"{name}= must be True, False, or a number for each column.")
+    return numbers
