@@ -1,0 +1,1 @@
+"""R's random stream, and the folds that are drawn from it."""
