@@ -1,0 +1,1 @@
+"""What all classifiers share: prediction, decisions, leave-one-out and refitting."""

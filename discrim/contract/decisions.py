@@ -1,0 +1,51 @@
+"""Rules that turn posteriors into classes: the largest, the cheapest, or a threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from discrim.arguments import number
+from discrim.arrays import Floats, Ints
+from discrim.engine.posterior import first_largest
+from discrim.errors import DiscrimError, listing
+from discrim.labels import Labels, by_class, class_order, is_unlabelled
+
+
+def decision_rule(classes: Labels, cost: Any, threshold: float | None) -> Callable[[Floats], Ints]:
+    if cost is not None and threshold is not None:
+        raise DiscrimError("Give cost= or threshold=, not both: each is a whole decision rule.")
+    if cost is not None:
+        costs = _cost_matrix(cost, classes)
+        gains = -costs.T / np.abs(costs).max()
+        return lambda posterior: first_largest(gains @ posterior)
+    if threshold is None:
+        return first_largest
+    if len(classes) != 2:
+        raise DiscrimError(
+            f"threshold= needs two classes, but there are {listing(classes)}. Use cost=."
+        )
+    cut = number("threshold", threshold, 0, 1)
+    return lambda posterior: (posterior[1] > cut).astype(np.int8)
+
+
+def _cost_matrix(cost: Any, classes: Labels) -> Floats:
+    """Actual classes in rows, predicted in columns; by name wherever there are names."""
+    if isinstance(cost, pd.DataFrame):
+        rows = [row for _, row in cost.iterrows()]
+        cost = rows if is_unlabelled(cost.index, classes) else dict(zip(cost.index, rows))
+    if isinstance(cost, Mapping):
+        rows = list(cost.values())
+        cost = [rows[at] for at in class_order("cost", list(cost), classes)]
+    if not pd.api.types.is_list_like(cost) or len(cost) != len(classes):
+        raise DiscrimError(
+            f"cost needs a row for each actual class and a column for each predicted one: "
+            f"{listing(classes)}."
+        )
+    costs = np.array([by_class("Each row of cost", row, classes) for row in cost])
+    if (costs == costs[:, :1]).all():
+        raise DiscrimError("cost is the same whatever is predicted, so it cannot decide anything.")
+    return costs

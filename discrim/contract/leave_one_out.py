@@ -1,0 +1,114 @@
+"""CV=True for any model: its closed form where that holds, and true refits elsewhere."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats
+from discrim.contract.method import Method
+from discrim.contract.model import LeftOut, Model
+from discrim.contract.prediction import LeaveOneOut, Prediction
+from discrim.contract.scoring import joined
+from discrim.design.design import Design, Rows
+from discrim.design.partitions import TrainingRows
+from discrim.engine.posterior import Scored, decided
+from discrim.engine.threads import each_block
+from discrim.errors import DiscrimError, holding_warnings, listing, quoted, warn
+from discrim.formula.scope import caller_scope
+from discrim.progress import progress
+
+
+def leave_one_out(model: Model) -> LeaveOneOut:
+    """The priors stay those of the full data, as in MASS."""
+    design = model.design
+    fields = _prediction(model, design.rows).__getstate__()
+    fields["among"] = design.given if design.schema.positional else None
+    recipe = model.recipe._replace(options={**model.recipe.options, "CV": True})
+    return LeaveOneOut(**fields, design=design, recipe=recipe)
+
+
+def leave_one_out_lazily(model: Model) -> Any:
+    """The same as a Dask frame, for a fit on partitions."""
+    if model.design.source is None:
+        raise DiscrimError(
+            "CV=True must read the rows a second time, which an iterator or summary statistics "
+            "do not allow. Pass a DataFrame, from pandas or Dask."
+        )
+    request = model.design.source.request
+    training_rows = TrainingRows(request, caller_scope(), model.design.schema)
+    frame_for = functools.partial(_partition_frame, model.without_data(), training_rows)
+    return request.data.map_partitions(frame_for, meta=frame_for(request.data._meta))
+
+
+def _partition_frame(
+    model: Model, training_rows: TrainingRows, chunk: pd.DataFrame
+) -> pd.DataFrame:
+    return _prediction(model, training_rows(chunk)).to_frame()
+
+
+def _prediction(model: Model, rows: Rows) -> Prediction:
+    scored = left_out_scores(model, rows)
+    shares, codes = decided(scored, model.offsets(model.priors))
+    return Prediction(model.design.schema.class_dtype, rows.labels, codes, shares)
+
+
+def left_out_scores(model: Model, rows: Rows) -> Scored:
+    """Each row's scores from a fit without it. A weighted row gives up one unit of weight."""
+    design, count = model.design, len(rows.codes)
+    removed = np.ones(count) if rows.weights is None else np.minimum(rows.weights, 1)
+    lone = [label for label, size in zip(design.schema.classes, design.counts) if size <= 1]
+    if lone:
+        warn(f"Group {listing(lone)} has one row, which is classified among the other groups.")
+    rule = model.left_out_rule() if count else None
+    if rule is None:
+        scored = Scored(np.full((len(design.counts), count), np.nan))
+    else:
+        size = model.rule(model.priors).block_size(design.schema)
+        scored = joined(
+            each_block(
+                lambda at: rule(LeftOut(rows.x.block(at), rows.codes[at], removed[at], at)),
+                count,
+                size,
+            )
+        )
+    pending = np.flatnonzero(np.isnan(scored.scores).any(axis=0))
+    with progress("leave-one-out", len(pending)) as advance:
+        for row in pending:
+            scored.scores[:, row] = _refitted(model, rows, row, removed[row], scored.scores[:, row])
+            advance()
+    return scored
+
+
+def _refitted(model: Model, rows: Rows, row: int, removed: float, known: Floats) -> Floats:
+    design, one = model.design, rows.take(np.array([row]))
+    method = Method(model.name, model.refit_recipe())
+    try:
+        with holding_warnings():
+            training = _without(design, rows, row, removed)
+            return method.scores(design, training, one.x, with_prior=False).scores[:, 0]
+    except DiscrimError as error:
+        message = f"Without row {quoted(one.labels[0])}, the fit fails. {error}"
+        if np.isnan(known).sum() > 1:
+            raise DiscrimError(message) from None
+    # Its class has lost a dimension, and the row lies outside what is left: a density of zero.
+    warn(f"{message} That row is classified among the other groups.")
+    return np.where(np.isnan(known), -np.inf, known)
+
+
+def _without(design: Design, rows: Rows, row: int, removed: float) -> Design:
+    if design.held is None:
+        x, code = rows.x.take(np.array([row])).dense()[0], rows.codes[row]
+        known = {key: moments.without(x, code, removed) for key, moments in design.known.items()}
+        counts = design.counts - removed * (np.arange(len(design.counts)) == code)
+        classes = tuple(label for label, size in zip(design.schema.classes, counts) if size > 0)
+        return Design(replace(design.schema, classes=classes), counts[counts > 0], None, known)
+    if rows.weights is None or rows.weights[row] <= removed:
+        return design.take(np.delete(np.arange(len(rows.codes)), row))
+    weights = rows.weights.copy()
+    weights[row] -= removed
+    return design.with_rows(rows._replace(weights=weights))

@@ -1,0 +1,192 @@
+"""The contract. A classifier supplies a fit, `log_scores` and `tables`; the rest is here."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+import pandas as pd
+
+from discrim.arguments import check_options, keyword_options
+from discrim.arrays import Floats, Ints
+from discrim.contract.decisions import decision_rule
+from discrim.contract.prediction import Prediction
+from discrim.contract.recipe import Fitted, Recipe
+from discrim.contract.scoring import Rule, classify, joined
+from discrim.design.partitions import is_dask
+from discrim.engine.matrix import Matrix
+from discrim.engine.posterior import Scored, log
+from discrim.engine.threads import each_block
+from discrim.errors import DiscrimError
+from discrim.labels import class_prior
+from discrim.metrics.pairing import Outcomes, as_counts
+from discrim.report.blocks import Block, Table, vector
+from discrim.report.result import labelled
+
+ModelT = TypeVar("ModelT", bound="Model")
+_DECISION_OPTIONS = ("newdata", "prior", "cost", "threshold")
+
+
+class LeftOut(NamedTuple):
+    """Training rows `rows`, each to be scored by a fit from which `removed` of it has gone."""
+
+    x: Floats
+    codes: Ints
+    removed: Floats | float
+    rows: slice
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(Fitted):
+    """A fitted classifier.
+
+    The scores of a `generative` model are log densities, to which the priors are added. Those of
+    any other are log posteriors already, under `priors`.
+    """
+
+    priors: Floats
+
+    generative: ClassVar[bool] = True
+    needs_rows: ClassVar[bool] = False
+
+    # What a classifier supplies.
+
+    def log_scores(self, x: Floats) -> Floats:
+        """Scores (K, m) for a block of finite rows, up to a constant for each row."""
+        raise NotImplementedError
+
+    def tables(self) -> Iterable[Block]:
+        """What it prints below the call."""
+        raise NotImplementedError
+
+    # What a classifier may supply.
+
+    def rule(self, prior: Floats) -> Rule:
+        """Override to give `predict` options, as keyword-only parameters, or coordinates."""
+        return Rule(lambda x: Scored(self.log_scores(x)))
+
+    def left_out_rule(self) -> Callable[[LeftOut], Scored] | None:
+        """Leave-one-out scores without refitting. NaN asks for a refit of that row."""
+        return None
+
+    def refit_recipe(self) -> Recipe:
+        """How `CV=True` refits. Override to hold a tuned parameter fixed."""
+        return self.recipe
+
+    def coef(self) -> Any:
+        raise DiscrimError(f"{self.name} has no coefficients. Print the fit to see what it holds.")
+
+    # What every classifier gets.
+
+    @property
+    def name(self) -> str:
+        return self.recipe.function.__name__
+
+    @labelled
+    def prior(self) -> pd.Series[float]:
+        return pd.Series(self.priors, self.design.schema.class_index)
+
+    @labelled
+    def counts(self) -> pd.Series[Any]:
+        return pd.Series(as_counts(self.design.counts), self.design.schema.class_index)
+
+    @property
+    def lev(self) -> list[Any]:
+        """The classes, in order."""
+        return list(self.design.schema.classes)
+
+    @property
+    def N(self) -> float:
+        """The number of rows used, or their total weight."""
+        total = self.design.total
+        return int(total) if total.is_integer() else total
+
+    def class_table(self, values: Floats) -> pd.DataFrame:
+        """Label an array of classes by columns."""
+        schema = self.design.schema
+        return pd.DataFrame(values, schema.class_index, schema.columns, copy=True)
+
+    def prior_table(self) -> Table:
+        return vector("Prior probabilities of groups:", self.prior)
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.design.heading()
+        yield from self.tables()
+
+    def predict(
+        self,
+        newdata: Any = None,
+        *,
+        prior: Any = None,
+        cost: Any = None,
+        threshold: float | None = None,
+        **options: Any,
+    ) -> Prediction:
+        """Classify new rows, or the training rows. See `discrim.predict`."""
+        if options:
+            check_options(
+                "predict", options, (*_DECISION_OPTIONS, *keyword_options(type(self).rule))
+            )
+        if is_dask(newdata):
+            return self._predict_lazily(
+                newdata, dict(options, prior=prior, cost=cost, threshold=threshold)
+            )  # type: ignore[no-any-return]
+        schema = self.design.schema
+        priors = self.priors if prior is None else class_prior(prior, schema.classes, self.priors)
+        rule, decide = self.rule(priors, **options), decision_rule(schema.classes, cost, threshold)
+        x, index = self.read(newdata)
+        prediction = classify(rule, self.offsets(priors), schema, x, index, decide)
+        if newdata is None:
+            return replace(prediction, among=self.design.given) if schema.positional else prediction
+        return (
+            prediction
+            if isinstance(newdata, pd.DataFrame | pd.Series)
+            else replace(prediction, among=len(x))
+        )
+
+    def _predict_lazily(self, newdata: Any, options: dict[str, Any]) -> Any:
+        model = self if self.needs_rows else self.without_data()
+        frame_for = functools.partial(_predicted_frame, model, options)
+        return newdata.map_partitions(frame_for, meta=frame_for(newdata._meta))
+
+    def read(self, newdata: Any) -> tuple[Matrix, pd.Index[Any]]:
+        """The columns and index of new rows, or of the training rows."""
+        if newdata is None:
+            return self.design.rows.x, self.design.rows.labels
+        return self.design.schema.read(newdata)
+
+    def offsets(self, prior: Floats) -> Floats:
+        """What to add to the scores to get log posteriors under `prior`."""
+        return log(prior if self.generative else prior / self.priors)
+
+    def scored(self, x: Matrix) -> Scored:
+        """The scores of finite rows, all at once."""
+        rule = self.rule(self.priors)
+        size = rule.block_size(self.design.schema)
+        return joined(each_block(lambda rows: rule.score(x.block(rows)), len(x), size))
+
+    def outcomes(self) -> Outcomes:
+        """How it classifies its own training rows."""
+        rows, fitted = self.design.rows, self.predict()
+        return Outcomes(
+            self.design.schema.classes,
+            rows.codes,
+            fitted.codes,
+            fitted.shares,
+            rows.weights,
+            "apparent",
+        )
+
+    def without_data(self: ModelT) -> ModelT:
+        """The same fit without its training rows. It still prints, and predicts new rows."""
+        if self.needs_rows:
+            raise DiscrimError(
+                f"{self.name} predicts from its training rows, so it cannot drop them."
+            )
+        return replace(self, design=self.design.without_rows())
+
+
+def _predicted_frame(model: Model, options: dict[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
+    return model.predict(rows, **options).to_frame()

@@ -1,0 +1,114 @@
+"""The result of `predict`, and of `CV=True`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats, Ints
+from discrim.contract.recipe import Fitted
+from discrim.errors import DiscrimError
+from discrim.metrics.confusion_matrix import Confusion
+from discrim.metrics.pairing import POSITIONS_AMONG, Outcomes
+from discrim.report.blocks import Block, Text, row_table
+from discrim.report.numbers import label_text
+from discrim.report.result import Result, labelled
+
+PandasT = TypeVar("PandasT", bound="pd.Series[Any] | pd.DataFrame")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Result):
+    """A class and posteriors for each row. A row with a missing predictor has missing ones.
+
+    `among` is the number of rows in the array that they came from, if it had no row labels.
+    """
+
+    dtype: pd.CategoricalDtype
+    index: pd.Index[Any]
+    codes: Ints
+    shares: Floats
+    coordinates: Floats | None = None
+    coordinate_names: Sequence[Any] = ()
+    among: int | None = None
+
+    def _marked(self, table: PandasT) -> PandasT:
+        if self.among is not None:
+            table.attrs[POSITIONS_AMONG] = self.among
+        return table
+
+    @labelled
+    def class_(self) -> pd.Series[Any]:
+        """The predicted class of each row."""
+        classes = pd.Categorical.from_codes(self.codes, dtype=self.dtype, validate=False)  # type: ignore[arg-type]
+        return self._marked(pd.Series(classes, self.index, name="class", copy=False))
+
+    @labelled
+    def posterior(self) -> pd.DataFrame:
+        """The probability of each class."""
+        return self._marked(
+            pd.DataFrame(self.shares.T, self.index, self.dtype.categories, copy=False)
+        )
+
+    @labelled
+    def prob(self) -> pd.Series[float]:
+        """The largest posterior of each row. For knn, the winner's share of the votes."""
+        return self._marked(pd.Series(self.shares.max(axis=0), self.index, name="prob"))
+
+    @property
+    def x(self) -> pd.DataFrame | None:
+        """The model's own scores: discriminants for lda, log-odds for glm. None if it has none."""
+        return None if self.coordinates is None else self._coordinates
+
+    @labelled
+    def _coordinates(self) -> pd.DataFrame:
+        values = np.transpose(self.coordinates)  # type: ignore[arg-type]
+        return self._marked(
+            pd.DataFrame(values, self.index, list(self.coordinate_names), copy=False)
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """One table, with the columns `class`, `posterior.<class>` and `x.<score>`, as in R."""
+        parts = {"posterior": self.posterior, "x": self.x}
+        tables = [
+            table.set_axis([f"{prefix}.{label_text(name)}" for name in table.columns], axis=1)
+            for prefix, table in parts.items()
+            if table is not None
+        ]
+        return pd.concat([self.class_, *tables], axis=1)
+
+    def blocks(self) -> Iterator[Block]:
+        yield row_table("", self.to_frame(), 4)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeaveOneOut(Prediction, Fitted):
+    """Each training row, classified by a fit that did not see it."""
+
+    def outcomes(self) -> Outcomes:
+        held = self.design.rows
+        return Outcomes(
+            self.design.schema.classes, held.codes, self.codes, self.shares, held.weights, "cv"
+        )
+
+    @property
+    def accuracy(self) -> float:
+        return Confusion.of(self.outcomes()).overall
+
+    def predict(self, *args: Any, **options: Any) -> NoReturn:
+        raise DiscrimError(
+            "A CV=True result holds no single model, only each row's held-out class_ and "
+            "posterior. Fit without CV to predict or to see coefficients."
+        )
+
+    def coef(self) -> NoReturn:
+        self.predict()
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.design.heading()
+        yield Text("Leave-one-out cross-validation")
+        yield from Confusion.of(self.outcomes()).blocks()

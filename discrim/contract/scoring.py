@@ -1,0 +1,82 @@
+"""Run a model's scoring rule over any number of rows, in blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats, Ints
+from discrim.contract.prediction import Prediction
+from discrim.design.builder import check_finite
+from discrim.design.schema import Schema
+from discrim.engine.matrix import Matrix, finite_rows
+from discrim.engine.posterior import Scored, decided, first_largest
+from discrim.engine.threads import block_rows, each_block
+from discrim.errors import DiscrimError, quoted
+
+
+class Rule(NamedTuple):
+    """`score` takes a block of finite rows, at most `rows` of them if that is given."""
+
+    score: Callable[[Floats], Scored]
+    coordinate_names: Sequence[Any] = ()
+    rows: int | None = None
+
+    def block_size(self, schema: Schema) -> int:
+        return self.rows or block_rows(max(len(schema.kept), len(schema.classes)), fewest=64)
+
+
+def classify(
+    rule: Rule,
+    offsets: Floats,
+    schema: Schema,
+    x: Matrix,
+    index: pd.Index[Any],
+    decide: Callable[[Floats], Ints] = first_largest,
+) -> Prediction:
+    """Add `offsets` to each class's scores, normalise them, and decide."""
+    shares = np.empty((len(offsets), len(x)))
+    coordinates = np.empty((len(rule.coordinate_names), len(x)))
+    codes = np.empty(len(x), dtype=np.int8 if len(offsets) < 127 else np.int16)
+
+    def fill(rows: slice) -> None:
+        block = x.block(rows)
+        complete = finite_rows(block)
+        target: slice | Ints = rows
+        if not complete.all():
+            check_finite(Matrix([block]), schema.columns, index[rows], allow_missing=True)
+            shares[:, rows], coordinates[:, rows], codes[rows] = np.nan, np.nan, -1
+            block, target = block[complete], rows.start + np.flatnonzero(complete)
+        if len(block) == 0:
+            return
+        with np.errstate(over="ignore", invalid="ignore"):
+            scored = rule.score(block)
+            posterior, codes[target] = decided(scored, offsets, decide)
+        if np.isnan(posterior[0]).any():
+            label = index[target][np.isnan(posterior[0]).argmax()]
+            raise DiscrimError(
+                f"No class is possible for row {quoted(label)}. Check its values and the prior."
+            )
+        shares[:, target] = posterior
+        if len(coordinates):
+            coordinates[:, target] = scored.coordinates
+
+    each_block(fill, len(x), rule.block_size(schema))
+    return Prediction(
+        schema.class_dtype,
+        index,
+        codes,
+        shares,
+        coordinates if len(coordinates) else None,
+        rule.coordinate_names,
+    )
+
+
+def joined(parts: Sequence[Scored]) -> Scored:
+    """The scores of several blocks, as one."""
+    scores = np.concatenate([part.scores for part in parts], axis=1)
+    doubts = [part.doubtful for part in parts if part.doubtful is not None]
+    return Scored(scores, None, np.concatenate(doubts) if doubts else None)

@@ -1,0 +1,1 @@
+"""Tests of groups, and the tables that interpret a fit."""

@@ -1,0 +1,101 @@
+"""Whiten a design's covariances, or say exactly why that cannot be done."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from discrim.arrays import Floats, Ints
+from discrim.design.design import Design
+from discrim.engine.linear import separating_columns
+from discrim.engine.whitening import STRICT_TOL, Whitening, whiten
+from discrim.errors import DiscrimError, counted, quoted
+
+
+def check_within_df(design: Design) -> float:
+    """The degrees of freedom within the groups, which must be positive."""
+    df = design.total - len(design.counts)
+    if df < 1:
+        raise DiscrimError(
+            f"There are {counted(design.total, 'row')} in {len(design.counts)} groups, too few to "
+            "see any variation within a group. If you passed weights, they count rows."
+        )
+    return df
+
+
+def check_no_separator(design: Design, whitening: Whitening, means: Floats) -> None:
+    columns = separating_columns(whitening, means, design.counts)
+    if len(columns):
+        raise separator_error(design, columns)
+
+
+def separator_error(design: Design, columns: Sequence[int] | Ints) -> DiscrimError:
+    names = design.schema.names(columns)
+    subject = f"{names} alone" if len(columns) == 1 else f"A combination of {names}"
+    return DiscrimError(
+        f"{subject} separates the groups: it differs between them but is constant within each, "
+        "so it may be the label in disguise. Leave it out, or classify by it directly."
+    )
+
+
+def check_group_sizes(design: Design, needed: int, purpose: str, remedy: str) -> None:
+    for label, size in zip(design.schema.classes, design.counts):
+        if size < needed:
+            raise DiscrimError(
+                f"Group {quoted(label)} has {counted(size, 'row')}, but {purpose} needs at least "
+                f"{needed} in each group for {counted(design.width, 'column')}. {remedy}"
+            )
+
+
+def full_rank(
+    design: Design, covariance: Floats, means: Floats, where: str, remedy: str
+) -> Whitening:
+    """Whiten a covariance that must not be singular."""
+    whitening = whiten(covariance, means, STRICT_TOL)
+    if whitening.rank == design.width:
+        return whitening
+    constant = np.flatnonzero(whitening.sd == 0)
+    columns = constant if len(constant) else whitening.dependent_columns()
+    fault = "collinear" if not len(constant) else "constant"
+    raise DiscrimError(
+        f"The covariance is singular: {where}, {design.schema.names(columns)} "
+        f"{'is' if len(columns) == 1 else 'are'} {fault}. {remedy}"
+    )
+
+
+def each_full_rank(
+    design: Design, covariances: Floats, means: Floats, remedy: str
+) -> list[Whitening]:
+    return [
+        full_rank(design, covariance, mean, f"in group {quoted(label)}", remedy)
+        for label, covariance, mean in zip(design.schema.classes, covariances, means)
+    ]
+
+
+def class_covariances(
+    design: Design, purpose: str, remedy: str, *, mle: bool = False
+) -> tuple[Floats, list[Whitening]]:
+    """The class means, and each class's own whitening."""
+    check_group_sizes(design, design.width + 1, purpose, remedy)
+    moments = design.moments("by_class")
+    covariances = moments.scatter / (moments.counts - (not mle))[:, None, None]
+    return moments.means, each_full_rank(design, covariances, moments.means, remedy)
+
+
+def pooled_covariance(design: Design, purpose: str) -> Whitening:
+    """The whitening of the pooled covariance, for tests that need it to have full rank."""
+    df = check_within_df(design)
+    if df < design.width:
+        raise DiscrimError(
+            f"The covariance is singular: {purpose} needs at least {design.width + len(design.counts)} rows "
+            f"for {design.width} columns, but there are {design.total:g}. Use fewer columns."
+        )
+    moments = design.moments()
+    return full_rank(
+        design,
+        moments.scatter / df,
+        moments.means,
+        "within the groups",
+        "Leave out what is redundant.",
+    )

@@ -1,0 +1,1 @@
+"""Judging predictions against the truth. Nothing here knows a model."""

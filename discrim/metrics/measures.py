@@ -1,0 +1,99 @@
+"""klaR's measures of how well posteriors classify."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from discrim.arguments import checked
+from discrim.arrays import Floats, Ints
+from discrim.design.row_arguments import as_vector
+from discrim.engine.posterior import first_largest, posteriors
+from discrim.errors import DiscrimError, listing
+from discrim.labels import Labels, factorise, positions
+from discrim.metrics.pairing import paired_rows
+from discrim.report.blocks import Block, vector
+from discrim.report.result import Result, labelled
+
+CRITERIA = {
+    "CR": "correctness rate",
+    "AC": "accuracy",
+    "AS": "ability to separate",
+    "CF": "confidence",
+}
+
+
+def row_measure(criterion: str, posterior: Floats, actual: Ints) -> Floats:
+    """Each row's share in a criterion. Classes lie along the first axis of `posterior`."""
+    if criterion == "CR":
+        return np.asarray(first_largest(posterior) == actual, dtype=float)
+    if criterion == "CF":
+        return np.asarray(posterior.max(axis=0))
+    corner = actual if criterion == "AC" else first_largest(posterior)
+    distance = np.sqrt(sum((shares - (corner == k)) ** 2 for k, shares in enumerate(posterior)))
+    return np.asarray(1 - np.sqrt(len(posterior) / (len(posterior) - 1)) * distance)
+
+
+def score_measure(criterion: str, scores: Floats, actual: Ints) -> Floats:
+    """The same from log scores, which the correctness rate need not normalise."""
+    return row_measure(criterion, scores if criterion == "CR" else posteriors(scores), actual)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measures(Result):
+    """Correctness rate, accuracy, ability to separate and confidence."""
+
+    CR: float
+    AC: float
+    AS: float
+    CF: float
+    classes: Labels
+    confidences: Floats
+
+    @labelled
+    def CFvec(self) -> pd.Series[float]:
+        """The confidence within each true class."""
+        return pd.Series(self.confidences, pd.Index(self.classes))
+
+    def blocks(self) -> Iterator[Block]:
+        yield vector("", pd.Series({name: getattr(self, name) for name in CRITERIA}))
+        yield vector("Confidence by true class:", self.CFvec)
+
+
+@checked
+def ucpm(posterior: Any, true: Any) -> Measures:
+    """klaR's performance measures of a table of posteriors, or of a prediction.
+
+    Columns are matched to the classes by name, or taken in class order if they have none.
+
+    >>> ucpm([[0.9, 0.1], [0.4, 0.6], [0.7, 0.3]], ["a", "b", "b"]).CF
+    0.733...
+    """
+    posterior, labels = getattr(posterior, "posterior", posterior), as_vector(true, "true")
+    rows, true_rows = paired_rows(posterior, labels, ("posterior", "true"))
+    truth = factorise(labels).take(true_rows).in_order()
+    shares = np.asarray(posterior, dtype=float)[slice(None) if rows is None else rows]
+    classes = (
+        tuple(posterior.columns.tolist()) if isinstance(posterior, pd.DataFrame) else truth.levels
+    )
+    present = truth.without_unused().levels
+    if (
+        shares.shape[1:] != (len(classes),)
+        or len(classes) < 2
+        or (positions(present, classes) < 0).any()
+    ):
+        raise DiscrimError(f"posterior needs a column for each class: {listing(present)}.")
+    codes = truth.with_levels(classes).codes
+    complete = (codes >= 0) & ~np.isnan(shares @ np.ones(len(classes)))
+    shares, codes = np.ascontiguousarray(shares[complete].T), codes[complete]
+    if len(codes) == 0 or shares.min() < 0 or np.abs(shares.sum(axis=0) - 1).max() > 0.02:
+        raise DiscrimError("posterior needs rows of probabilities that sum to 1.")
+    by_row = {name: row_measure(name, shares, codes) for name in CRITERIA}
+    sizes = np.bincount(codes, minlength=len(classes))
+    confidences = np.bincount(codes, by_row["CF"], len(classes)) / np.where(sizes, sizes, np.nan)
+    means = {name: float(values.mean()) for name, values in by_row.items()}
+    return Measures(**means, classes=classes, confidences=confidences)

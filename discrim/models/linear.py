@@ -1,0 +1,214 @@
+"""Linear discriminant analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from discrim.arguments import number, one_of, whole
+from discrim.arrays import Floats
+from discrim.contract.classifier import classifier
+from discrim.contract.model import LeftOut
+from discrim.contract.scoring import Rule
+from discrim.design.design import Design
+from discrim.engine import linear
+from discrim.engine.posterior import Scored
+from discrim.engine.whitening import DEFAULT_TOL, Whitening
+from discrim.errors import DiscrimError, warn
+from discrim.labels import class_prior
+from discrim.models.normal import ESTIMATORS, NormalModel, sweeps_for
+from discrim.models.pooled import is_wide, pooled_estimate
+from discrim.models.summaries import LDASummary
+from discrim.report.blocks import Block, Text, matrix, vector
+from discrim.report.result import labelled
+
+_EQUAL_MEANS = 1e-10  # in within-group standard deviations
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LDA(NormalModel):
+    """A linear discriminant fit. `shrinkage` is the amount that was used."""
+
+    whitening: Whitening
+    coefficients: Floats
+    singular_values: Floats
+    method: str
+    shrinkage: float
+
+    @property
+    def discriminant_names(self) -> list[str]:
+        return [f"LD{at + 1}" for at in range(len(self.singular_values))]
+
+    @labelled
+    def scaling(self) -> pd.DataFrame:
+        """The coefficients, scaled so that each discriminant has unit variance within groups."""
+        return pd.DataFrame(
+            self.coefficients, self.design.schema.columns, self.discriminant_names, copy=True
+        )
+
+    @labelled
+    def svd(self) -> pd.Series[float]:
+        """For each discriminant, the ratio of between-group to within-group standard deviation."""
+        return pd.Series(self.singular_values, self.discriminant_names)
+
+    @labelled
+    def proportion_of_trace(self) -> pd.Series[float]:
+        squares = self.svd**2
+        return squares / (squares.sum() or 1)
+
+    def coef(self) -> pd.DataFrame:
+        return self.scaling
+
+    def summary(self) -> LDASummary:
+        return LDASummary(self)
+
+    def tables(self) -> Iterator[Block]:
+        yield from super().tables()
+        yield matrix("Coefficients of linear discriminants:", self.scaling)
+        if len(self.singular_values) > 1:
+            yield vector("Proportion of trace:", self.proportion_of_trace.round(4))
+        if self.shrinkage:
+            yield Text(f"Shrinkage of the correlations: {self.shrinkage:.4g}")
+
+    @property
+    def rank(self) -> int:
+        return self.whitening.rank
+
+    @property
+    def divisor(self) -> float:
+        """What the scatter within the groups was divided by."""
+        return self.design.total - (0 if self.method == "mle" else len(self.centres))
+
+    def rule(self, prior: Floats, *, dimen: int | None = None, method: str = "plug-in") -> Rule:
+        one_of("method", method, ("plug-in", "predictive", "debiased"))
+        shown = self.discriminant_names[: None if dimen is None else whole("dimen", dimen, 1)]
+        axes = self.coefficients.T[: None if method == "predictive" else len(shown)]
+        origin = weighted_centre(self.centres, prior)
+        centroids = (self.centres - origin) @ axes.T * self.singular_values.any()
+
+        def score(x: Floats) -> Scored:
+            z = axes @ (x - origin).T
+            scores = (
+                linear.nearness(z, centroids)
+                if method == "plug-in"
+                else self._corrected(z, centroids, method)
+            )
+            return Scored(scores, z[: len(shown)])
+
+        return Rule(score, shown)
+
+    def _corrected(self, z: Floats, centroids: Floats, method: str) -> Floats:
+        """MASS's predictive and debiased scores."""
+        n, sizes = self.design.total, self.design.counts[:, None]
+        df, dimensions = n - len(sizes), len(z)
+        if method == "debiased":
+            shrink = (df - dimensions - 1) / df
+            if shrink <= 0:
+                raise DiscrimError(
+                    f'method="debiased" needs more than {len(sizes) + dimensions + 1} rows.'
+                )
+            return -shrink * linear.squared_distances(z, centroids) / 2 - dimensions / sizes
+        rho, distances = (
+            sizes / (sizes + 1),
+            linear.squared_distances(z * np.sqrt(n / df), centroids),
+        )
+        return np.asarray(
+            self.design.width / 2 * np.log(rho) - (df + 1) / 2 * np.log1p(rho * distances / n)
+        )
+
+    def left_out_rule(self) -> Callable[[LeftOut], Scored] | None:
+        if self.method not in ("moment", "mle") or self.shrinkage or is_wide(self.design, spare=1):
+            return None
+        root = self.whitening.matrix
+        centres = (self.centres - self.centres[0]) @ root
+        between = linear.squared_distances(centres.T, centres)
+
+        def score(rows: LeftOut) -> Scored:
+            own = self.centres.T.take(rows.codes, axis=1)
+            residuals = root.T @ np.subtract(rows.x.T, own, out=own)
+            return Scored(
+                -0.5
+                * linear.left_out_distances(
+                    residuals,
+                    rows.codes,
+                    centres,
+                    between,
+                    self.design.counts,
+                    self.divisor,
+                    rows.removed,
+                )
+            )
+
+        return score
+
+    def squared_distances(self, x: Floats) -> Floats:
+        points, centres = (
+            self.whitening.apply(rows - self.centres[0]) for rows in (x, self.centres)
+        )
+        return linear.squared_distances(points.T, centres)
+
+    def log_density_ratio(self, first: int, second: int) -> tuple[float, Floats, None]:
+        slopes = self.whitening.solve(self.centres[first] - self.centres[second])
+        return -float(slopes @ (self.centres[first] + self.centres[second])) / 2, slopes, None
+
+
+def weighted_centre(means: Floats, prior: Floats) -> Floats:
+    return np.asarray(means[0] + prior @ (means - means[0]) / prior.sum())
+
+
+@classifier(moments="pooled", weights=True, sweeps=sweeps_for(pooled=True))
+def lda(
+    design: Design,
+    *,
+    prior: Any = None,
+    tol: float = DEFAULT_TOL,
+    method: Literal["moment", "mle", "t", "mve"] = "moment",
+    nu: float = 5,
+    shrinkage: float | Literal["auto"] | None = None,
+    seed: int | None = None,
+) -> LDA:
+    """Linear discriminant analysis, as in MASS: `lda(formula, data)` or `lda(x, grouping)`.
+
+    Args:
+        prior: Class probabilities, by name or in class order. By default the classes' shares.
+        tol: A combination of standardized columns with a smaller spread than this is collinear.
+        method: How to estimate the covariance: "moment", "mle", or robustly by "t" or "mve".
+        nu: The degrees of freedom for method "t".
+        shrinkage: How far to shrink the correlations to zero: "auto", or a number from 0 to 1.
+        seed: Seeds the random subsets of method "mve".
+        CV: Give leave-one-out classes and posteriors in place of a model.
+        subset: The rows to use: a mask, positions, a `pd.Index`, or an expression.
+        na_action: "omit" drops incomplete rows, and "fail" refuses them.
+        weights: How many times each row counts: a vector, or the name of a column.
+
+    >>> from discrim import load_dataset
+    >>> lda("Species ~ .", data=load_dataset("iris")).svd.round(3).tolist()
+    [48.643, 4.58]
+    """
+    one_of("method", method, ESTIMATORS)
+    tol = number("tol", tol, 0, 1)
+    priors = class_prior(prior, design.schema.classes, design.counts)
+    means, whitening, amount = pooled_estimate(design, method, tol, nu, shrinkage, seed)
+    coefficients, spreads = linear.discriminants(
+        whitening, means - weighted_centre(means, priors), priors, tol
+    )
+    if spreads[0] < _EQUAL_MEANS:
+        warn(
+            "The group means are equal, so the predictors say nothing: posteriors equal the priors."
+        )
+        spreads = np.zeros(1)
+    between_df = len(priors) - (method != "mle")
+    return LDA(
+        design=design,
+        priors=priors,
+        centres=means,
+        whitening=whitening,
+        coefficients=coefficients[:, : len(spreads)],
+        singular_values=spreads * np.sqrt(design.total / between_df),
+        method=method,
+        shrinkage=amount,
+    )

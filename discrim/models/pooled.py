@@ -1,0 +1,107 @@
+"""The covariance that lda's classes share: plain, wide, robust or shrunk."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from discrim.arguments import number, one_of
+from discrim.arrays import Floats
+from discrim.design.design import Design
+from discrim.engine import robust
+from discrim.engine.linear import shrinkage_amount
+from discrim.engine.moments import class_residuals
+from discrim.engine.whitening import DEFAULT_TOL, Whitening, whiten, whiten_rows
+from discrim.errors import DiscrimError, counted, warn
+from discrim.inference.covariances import check_no_separator, check_within_df
+from discrim.random.stream import stream_for
+
+_CROWDED = 0.7  # columns for each degree of freedom
+
+
+def is_wide(design: Design, spare: int = 0) -> bool:
+    """Whether the columns outnumber the degrees of freedom, less some to spare."""
+    rows = design.total if design.held is None else min(len(design.held.codes), design.total)
+    return design.width > rows - len(design.counts) - spare
+
+
+def pooled_estimate(
+    design: Design,
+    method: str = "moment",
+    tol: float = DEFAULT_TOL,
+    nu: float = 5,
+    shrinkage: float | str | None = None,
+    seed: int | None = None,
+) -> tuple[Floats, Whitening, float]:
+    """The class means, the whitening of their common covariance, and the shrinkage used."""
+    df = check_within_df(design)
+    if method in ("t", "mve"):
+        means, covariance = _robust(design, method, nu, seed)
+        whitening = whiten(covariance, means, tol)
+    else:
+        means, whitening = _plain(design, design.total if method == "mle" else df, tol)
+    amount = _amount(design, whitening, means, shrinkage)
+    if amount:
+        whitening = whitening.shrunk(amount)
+    check_no_separator(design, whitening, means)
+    if whitening.rank == 0:
+        raise DiscrimError("No combination of the predictors varies within the groups. Lower tol.")
+    if not amount:
+        _warn_of_rank(design, whitening, df)
+    return means, whitening, amount
+
+
+def _plain(design: Design, divisor: float, tol: float) -> tuple[Floats, Whitening]:
+    if design.held is None or len(design.held.codes) > design.width:
+        moments = design.moments()
+        return moments.means, whiten(moments.scatter / divisor, moments.means, tol)
+    x, codes, _, weights = design.held
+    means, residuals = class_residuals(x, codes, len(design.counts), weights)
+    residuals *= np.sqrt((1 if weights is None else weights[:, None]) / divisor)
+    return means, whiten_rows(residuals, means, tol)
+
+
+def check_robust(design: Design, method: str) -> None:
+    if design.rows.weights is not None or is_wide(design):
+        raise DiscrimError(
+            f'method="{method}" needs unweighted rows, and more of them than columns. Repeat the '
+            'rows, or use method="moment".'
+        )
+
+
+def _robust(design: Design, method: str, nu: float, seed: int | None) -> tuple[Floats, Floats]:
+    check_robust(design, method)
+    x, codes, means = design.rows.x.dense(), design.rows.codes, design.moments().means
+    plain = _plain(design, design.total, DEFAULT_TOL)[1]
+    check_no_separator(design, plain, means)
+    if method == "t":
+        nu = number("nu", nu, 2, ends=False)
+        means, scale = robust.t_estimates(x, codes, means, nu)
+        return means, scale * nu / (nu - 2)
+    covariance = robust.mve_estimates(x - means[codes], stream_for(seed).uniform)[1]
+    return means, covariance * design.total / (design.total - len(means))
+
+
+def _amount(
+    design: Design, whitening: Whitening, means: Floats, shrinkage: float | str | None
+) -> float:
+    if not isinstance(shrinkage, str):
+        return 0.0 if shrinkage is None else number("shrinkage", shrinkage, 0, 1)
+    one_of("shrinkage", shrinkage, ["auto"])
+    x, codes, _, weights = design.rows
+    return shrinkage_amount(whitening, x, codes, means, weights)
+
+
+def _warn_of_rank(design: Design, whitening: Whitening, df: float) -> None:
+    if whitening.rank >= _CROWDED * df:
+        warn(
+            f"With {counted(design.width, 'column')} for {counted(design.total, 'row')}, apparent accuracy "
+            'means little. Judge the fit with CV=True, and consider shrinkage="auto".'
+        )
+    elif whitening.rank < np.count_nonzero(whitening.sd):
+        columns = whitening.dependent_columns()
+        subject = (
+            f"The variables {design.schema.names(columns)}" if len(columns) else "Some variables"
+        )
+        warn(
+            f"{subject} are collinear. The fit uses their independent part, so read the coefficients with care."
+        )

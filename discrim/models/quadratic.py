@@ -1,0 +1,156 @@
+"""Quadratic discriminant analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from discrim.arguments import number, one_of
+from discrim.arrays import Floats
+from discrim.contract.classifier import classifier
+from discrim.contract.model import LeftOut
+from discrim.contract.scoring import Rule
+from discrim.design.design import Design
+from discrim.engine import robust
+from discrim.engine.posterior import Scored
+from discrim.engine.quadratic import Gaussians
+from discrim.engine.threads import block_rows
+from discrim.engine.whitening import Whitening
+from discrim.errors import DiscrimError, quoted
+from discrim.inference.covariances import check_group_sizes, class_covariances, each_full_rank
+from discrim.labels import class_prior
+from discrim.models.normal import ESTIMATORS, QuadraticModel, sweeps_for
+from discrim.models.pooled import check_robust
+from discrim.models.summaries import QDASummary
+from discrim.random.folds import members_of
+from discrim.random.stream import stream_for
+from discrim.report.result import labelled
+
+_REMEDY = "Use fewer columns, or lda or rda, which share information between the groups."
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class QDA(QuadraticModel):
+    """A quadratic discriminant fit."""
+
+    method: str
+
+    @labelled
+    def ldet(self) -> pd.Series[float]:
+        """The log determinant of each group's covariance."""
+        return pd.Series(self.gaussians.log_determinants, self.design.schema.class_index)
+
+    @labelled
+    def scaling(self) -> pd.DataFrame:
+        """`scaling[group]` is the upper triangle that whitens the group's rows."""
+        schema = self.design.schema
+        triangles = [self._triangle(k) for k in range(len(self.centres))]
+        columns = pd.MultiIndex.from_product([schema.class_index, range(1, self.design.width + 1)])
+        return pd.DataFrame(np.hstack(triangles), schema.columns, columns)
+
+    def _triangle(self, k: int) -> Floats:
+        root = self.gaussians.roots[k]
+        sizes = np.linalg.norm(root, axis=1)[:, None]
+        factor = np.linalg.qr(np.linalg.inv(root / sizes), mode="r")
+        triangle = np.triu(np.linalg.inv(factor)) * np.sign(factor.diagonal()) * sizes
+        if (rows := self.design.held) is None:
+            return np.asarray(triangle)
+        # R's signs are those of a Householder QR of the rows themselves.
+        centred = rows.x.take(np.flatnonzero(rows.codes == k)).dense() - self.centres[k]
+        return np.asarray(triangle * np.sign(np.linalg.qr(centred, mode="r").diagonal()))
+
+    def summary(self) -> QDASummary:
+        return QDASummary(self)
+
+    def rule(self, prior: Floats, *, method: str = "plug-in") -> Rule:
+        if method == "looCV":
+            raise DiscrimError("For leave-one-out posteriors, fit with CV=True.")
+        one_of("method", method, ("plug-in", "predictive", "debiased"))
+        size = block_rows(4 * max(self.design.width, len(prior)))
+        if method == "plug-in":
+            return Rule(lambda x: Scored(self.log_scores(x)), rows=size)
+        return Rule(lambda x: Scored(self._corrected(x, method)), rows=size)
+
+    def _corrected(self, x: Floats, method: str) -> Floats:
+        """MASS's predictive and debiased scores."""
+        from scipy.special import digamma
+
+        n, p = self.design.counts[:, None], self.design.width
+        distances, base = self.squared_distances(x), -self.gaussians.log_determinants[:, None] / 2
+        if method == "predictive":
+            return np.asarray(base - p / 2 * np.log(n + 1) - n / 2 * np.log1p(distances / (n + 1)))
+        check_group_sizes(self.design, len(n) + 1, 'method="debiased"', 'Use method="plug-in".')
+        bias = p * np.log((n - 1) / 2) - digamma((n - np.arange(1, len(n) + 1)) / 2).sum(
+            1, keepdims=True
+        )
+        return np.asarray(base - (1 - (p - 1) / (n - 1)) * distances / 2 + p / (2 * n) - bias / 2)
+
+    def left_out_rule(self) -> Callable[[LeftOut], Scored] | None:
+        design = self.design
+        check_group_sizes(design, design.width + 2, "qda with CV=True", _REMEDY)
+        if self.method not in ("moment", "mle"):
+            return None
+        divisors = design.counts - (self.method == "moment")
+        return lambda rows: Scored(
+            self.gaussians.left_out_log_densities(
+                rows.x, rows.codes, design.counts, divisors, rows.removed
+            )
+        )
+
+
+@classifier(moments="by_class", weights=True, sweeps=sweeps_for(pooled=False))
+def qda(
+    design: Design,
+    *,
+    prior: Any = None,
+    method: Literal["moment", "mle", "t", "mve"] = "moment",
+    nu: float = 5,
+    seed: int | None = None,
+) -> QDA:
+    """Quadratic discriminant analysis, as in MASS: `qda(formula, data)` or `qda(x, grouping)`.
+
+    Each group has its own covariance, so each needs more rows than there are columns. The
+    options mean what they do in `lda`.
+
+    >>> from discrim import load_dataset
+    >>> round(qda("Species ~ .", data=load_dataset("iris"), CV=True).accuracy, 3)
+    0.973
+    """
+    one_of("method", method, ESTIMATORS)
+    priors = class_prior(prior, design.schema.classes, design.counts)
+    means, whitenings = class_covariances(design, "qda", _REMEDY, mle=method == "mle")
+    if method in ("t", "mve"):
+        means, whitenings = _robust(design, means, method, nu, seed)
+    return QDA(
+        design=design,
+        priors=priors,
+        centres=means,
+        gaussians=Gaussians.of(means, whitenings),
+        method=method,
+    )
+
+
+def _robust(
+    design: Design, means: Floats, method: str, nu: float, seed: int | None
+) -> tuple[Floats, list[Whitening]]:
+    check_robust(design, method)
+    stream, nu = stream_for(seed), number("nu", nu, 2, ends=False)
+    centres, covariances = [], []
+    for label, mean, members in zip(design.schema.classes, means, members_of(design.rows.codes)):
+        x = design.rows.x.take(members).dense()
+        try:
+            if method == "t":
+                centre, covariance = robust.t_estimates(x, np.zeros_like(members), mean[None], nu)
+            else:
+                centre, covariance = robust.mve_estimates(x, stream.uniform)
+        except DiscrimError as error:
+            raise DiscrimError(f"In group {quoted(label)}, {error}") from None
+        centres.append(centre.ravel())
+        covariances.append(covariance)
+    return np.array(centres), each_full_rank(
+        design, np.array(covariances), np.array(centres), _REMEDY
+    )

@@ -1,0 +1,196 @@
+"""summary() of lda and qda: the tables of a statistics package, each computed on request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats
+from discrim.contract.leave_one_out import leave_one_out
+from discrim.engine.posterior import log
+from discrim.errors import DiscrimError
+from discrim.inference.tails import chi_square_tail
+from discrim.metrics.confusion_matrix import confusion
+from discrim.models.normal import NormalModel
+from discrim.models.pooled import is_wide
+from discrim.report.blocks import Block, Text, matrix
+from discrim.report.result import Result, labelled
+
+if TYPE_CHECKING:
+    from discrim.models.linear import LDA
+    from discrim.models.quadratic import QDA
+
+_MOST_REFITS = 500  # that printing may set off
+_DIGITS = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Summary(Result):
+    fit: NormalModel
+
+    @labelled
+    def groups(self) -> pd.DataFrame:
+        return pd.DataFrame({"count": self.fit.counts, "prior": self.fit.prior})
+
+    @labelled
+    def distances(self) -> pd.DataFrame:
+        """Squared Mahalanobis distances from each row's group mean to each column's group."""
+        classes = self.fit.design.schema.class_index
+        return pd.DataFrame(self.fit.squared_distances(self.fit.centres).T, classes, classes)
+
+    @labelled
+    def accuracy(self) -> pd.DataFrame:
+        """Apparent accuracy, which is optimistic, beside leave-one-out and the baseline."""
+        apparent = confusion(self.fit)
+        rates = {
+            "apparent": apparent.overall,
+            "leave_one_out": leave_one_out(self.fit).accuracy,
+            "baseline": apparent.baseline,
+        }
+        return pd.DataFrame(rates, ["accuracy"])
+
+    def _accuracy_blocks(self) -> Iterator[Block]:
+        rows = self.fit.design.held
+        if rows is None:
+            yield Text("Accuracy is not shown, as the training rows are not at hand.")
+            return
+        try:
+            if len(rows.codes) > _MOST_REFITS and self.fit.left_out_rule() is None:
+                raise DiscrimError("It takes a refit for each row; the `accuracy` field runs them.")
+            yield matrix("Classification accuracy:", self.accuracy, 4)
+            yield Text(
+                "Apparent accuracy is measured on the training rows, so it is optimistic. "
+                "Leave-one-out estimates the accuracy on new rows. The baseline always chooses "
+                "the largest group."
+            )
+        except DiscrimError as error:
+            apparent = confusion(self.fit).overall
+            yield Text(
+                f"Apparent accuracy, which is optimistic: {apparent:.4g}. Leave-one-out is not shown. {error}"
+            )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LDASummary(_Summary):
+    fit: LDA
+
+    @property
+    def _is_testable(self) -> bool:
+        """Bartlett's test holds only for ordinary moments with rows to spare."""
+        fit = self.fit
+        return fit.method in ("moment", "mle") and not fit.shrinkage and not is_wide(fit.design)
+
+    def _by_discriminant(self, values: Floats, index: object) -> pd.DataFrame:
+        return pd.DataFrame(values, index, self.fit.discriminant_names)  # type: ignore[arg-type]
+
+    @labelled
+    def canonical(self) -> pd.DataFrame:
+        """Eigenvalues and canonical correlations, and a test that all from each one on are zero.
+
+        Groups are weighted by their sizes, whatever the priors.
+        """
+        fit, design = self.fit, self.fit.design
+        deviations = fit.centres - design.counts @ fit.centres / design.total
+        weighted = np.sqrt(design.counts / fit.divisor)[:, None] * fit.whitening.apply(deviations)
+        groups, dimensions = len(design.counts), fit.rank
+        eigenvalues = np.linalg.svd(weighted, compute_uv=False)[: min(groups - 1, dimensions)] ** 2
+        log_wilks = -np.cumsum(np.log1p(eigenvalues)[::-1])[::-1]
+        columns = {
+            "eigenvalue": eigenvalues,
+            "correlation": np.sqrt(eigenvalues / (1 + eigenvalues)),
+            "wilks_lambda": np.exp(log_wilks),
+        }
+        before = np.arange(len(eigenvalues))
+        if self._is_testable:
+            chi2 = -(design.total - 1 - (dimensions + groups) / 2) * log_wilks
+            df = (dimensions - before) * (groups - 1 - before)
+            columns |= {"chi2": chi2, "df": df, "p_value": chi_square_tail(chi2, df)}
+        return pd.DataFrame(columns, [f"LD{at + 1}" for at in before])
+
+    @labelled
+    def standardized(self) -> pd.DataFrame:
+        """The coefficients of variables scaled to unit variance within the groups."""
+        fit = self.fit
+        return self._by_discriminant(
+            fit.coefficients * fit.whitening.sd[:, None], fit.design.schema.columns
+        )
+
+    @labelled
+    def structure(self) -> pd.DataFrame:
+        """The pooled within-group correlation of each variable with each discriminant."""
+        fit = self.fit
+        return self._by_discriminant(
+            fit.whitening.correlations(fit.coefficients.T).T, fit.design.schema.columns
+        )
+
+    @labelled
+    def constants(self) -> pd.Series[float]:
+        """What to add to `x @ scaling` to get the discriminant scores."""
+        fit = self.fit
+        return pd.Series(-fit.priors @ fit.centres @ fit.coefficients, fit.discriminant_names)
+
+    @labelled
+    def centroids(self) -> pd.DataFrame:
+        """The group means on the discriminants."""
+        fit = self.fit
+        centred = fit.centres - fit.priors @ fit.centres
+        return self._by_discriminant(centred @ fit.coefficients, fit.design.schema.class_index)
+
+    @labelled
+    def classification(self) -> pd.DataFrame:
+        """Fisher's functions, constant first. A row goes to the class whose value is largest."""
+        fit, schema = self.fit, self.fit.design.schema
+        slopes = fit.whitening.solve(fit.centres)
+        constants = log(fit.priors) - (slopes * fit.centres).sum(axis=1) / 2
+        return pd.DataFrame(
+            np.vstack([constants, slopes.T]), ["(Constant)", *schema.columns], schema.class_index
+        )
+
+    def blocks(self) -> Iterator[Block]:
+        design = self.fit.design
+        yield from design.heading()
+        yield matrix("Groups:", self.groups, _DIGITS)
+        yield matrix("Canonical discriminant functions:", self.canonical, _DIGITS)
+        if self._is_testable:
+            yield Text(
+                "Each row's Wilks' lambda and Bartlett's chi-square test that dimension and all later ones."
+            )
+        else:
+            yield Text("No tests are given: they do not hold for robust, shrunk or wide fits.")
+        if not np.allclose(self.fit.priors, design.counts / design.total):
+            yield Text("That table weights the groups by size. Those below follow the priors.")
+        raw = pd.concat([self.fit.scaling, self.constants.to_frame("(Constant)").T])
+        yield matrix("Discriminant functions:", raw, _DIGITS)
+        yield matrix("Standardized coefficients:", self.standardized, _DIGITS)
+        yield matrix(
+            "Structure matrix (pooled within-group correlations):", self.structure, _DIGITS
+        )
+        yield matrix("Group centroids:", self.centroids, _DIGITS)
+        yield matrix("Fisher's classification functions:", self.classification, _DIGITS)
+        yield matrix("Squared Mahalanobis distances between groups:", self.distances, _DIGITS)
+        yield from self._accuracy_blocks()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class QDASummary(_Summary):
+    fit: QDA
+
+    @labelled
+    def groups(self) -> pd.DataFrame:
+        fit = self.fit
+        return pd.DataFrame({"count": fit.counts, "prior": fit.prior, "log_determinant": fit.ldet})
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.fit.design.heading()
+        yield matrix("Groups:", self.groups, _DIGITS)
+        yield matrix("Group means:", self.fit.means, _DIGITS)
+        yield matrix(
+            "Squared Mahalanobis distances, by the covariance of each column's group:",
+            self.distances,
+            _DIGITS,
+        )
+        yield from self._accuracy_blocks()
