@@ -1,0 +1,1 @@
+"""Choosing among the terms of a formula."""

@@ -1,0 +1,127 @@
+"""The best model of each size, by trying every subset."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from discrim.arguments import whole
+from discrim.contract.method import Method
+from discrim.design.design import Design
+from discrim.design.forms import both_forms
+from discrim.errors import DiscrimError
+from discrim.progress import progress
+from discrim.random.folds import members_of, stratified_folds
+from discrim.random.stream import current_stream, drawing_from
+from discrim.report.blocks import Block, Text, Verbatim
+from discrim.report.result import labelled
+from discrim.selection.losses import Losses
+from discrim.selection.result import Selection
+
+MOST_SUBSETS = 2**20
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BestSubset(Selection):
+    """`winners` holds the terms and the cross-validated correctness rate for each size."""
+
+    winners: tuple[tuple[tuple[int, ...], float], ...]
+    folds: int
+
+    @property
+    def rate(self) -> float:
+        return dict(self.winners)[self.chosen]
+
+    @labelled
+    def results(self) -> pd.DataFrame:
+        """The best model of each size."""
+        schema = self.design.schema
+        rows = {
+            len(terms): (rate, schema.formula_for([schema.spans[at] for at in terms]))
+            for terms, rate in self.winners
+        }
+        return pd.DataFrame.from_dict(rows, "index", columns=["rate", "formula"]).rename_axis(
+            "size"
+        )
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.design.heading()
+        yield Text(
+            f"Best model of each size for {self.fitter.label}, by {self.folds}-fold cross-validated correctness rate (* is the best of all):"
+        )
+        lines = [
+            f"{len(terms):>3} {rate:.4f} {'*' if terms == self.chosen else ' '} {formula}"
+            for (terms, rate), formula in zip(self.winners, self.results["formula"])
+        ]
+        yield Verbatim("\n".join(lines))
+        yield Text(
+            "These rates chose the models, so they are optimistic. Its cv() gives an honest one."
+        )
+
+
+@both_forms()
+def best_subset(
+    design: Design,
+    *,
+    method: Any = "lda",
+    maxvar: int | None = None,
+    fold: int = 10,
+    seed: int | None = None,
+) -> BestSubset:
+    """Cross-validate every subset of up to `maxvar` terms, on the folds that `stepclass` draws.
+
+    The result's `formula` is the smallest model with the best rate. A search of more than
+    1,048,576 subsets is refused.
+
+    >>> from discrim import load_dataset
+    >>> best_subset("Species ~ .", load_dataset("iris"), maxvar=1, seed=1).variables
+    ['Petal.Width']
+    """
+    fitter, terms = Method.of(method), len(design.schema.spans)
+    largest = terms if maxvar is None else min(whole("maxvar", maxvar, 1), terms)
+    count = _count_subsets(terms, largest)
+    best: dict[int, tuple[float, tuple[int, ...]]] = {}
+    with drawing_from(seed), progress("models", count) as advance:
+        folds = members_of(
+            stratified_folds(design.rows.codes, whole("fold", fold, 2), current_stream())
+        )
+        losses = Losses(fitter, design, folds, "CR")
+        for size in range(1, largest + 1):
+            for base in itertools.combinations(range(terms - 1), size - 1):
+                later = range(base[-1] + 1 if base else 0, terms)
+                additions = [term for term in later if losses.is_whole((*base, term))]
+                for term, loss in zip(additions, losses.toggled(base, additions, advance)):
+                    entry = (round(float(loss), 12), (*base, term))
+                    best[size] = min(best.get(size, entry), entry)
+    losses.report_failures()
+    return BestSubset(
+        design=design,
+        chosen=min(best.values(), key=lambda entry: entry[0])[1],
+        fitter=fitter,
+        search=partial(best_subset, method=fitter, maxvar=maxvar, fold=fold),
+        winners=tuple(
+            (subset, 1 - loss) for loss, subset in best.values() if loss < 1 or not losses.failures
+        ),
+        folds=len(folds),
+    )
+
+
+def _count_subsets(terms: int, largest: int) -> int:
+    count = (
+        2**terms - 1
+        if largest == terms
+        else sum(math.comb(terms, size) for size in range(1, min(largest, 100) + 1))
+    )
+    if count > MOST_SUBSETS:
+        shown = f"{count:,}" if count < 10**20 else f"more than 1e{int(math.log10(count))}"
+        raise DiscrimError(
+            f"{terms} terms have {shown} subsets of up to {largest}, and the limit is "
+            f"{MOST_SUBSETS:,}. Lower maxvar, or use stepclass."
+        )
+    return count

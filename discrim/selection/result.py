@@ -1,0 +1,58 @@
+"""What the results of all searches share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NoReturn
+
+from discrim.contract.method import Method
+from discrim.contract.model import Model
+from discrim.design.design import Design
+from discrim.errors import DiscrimError
+from discrim.report.result import Result
+from discrim.validation.cross_validation import CrossValidation, cv
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Selection(Result):
+    """`chosen` are positions among the design's terms. `search` repeats the search on any rows."""
+
+    design: Design
+    chosen: tuple[int, ...]
+    fitter: Method
+    search: Any
+
+    @property
+    def variables(self) -> list[str]:
+        return [self.design.schema.spans[at].term.label for at in self.chosen]
+
+    @property
+    def formula(self) -> str:
+        """The chosen terms, as a formula that any model accepts."""
+        schema = self.design.schema
+        return schema.formula_for([schema.spans[at] for at in self.chosen])
+
+    @cached_property
+    def model(self) -> Model | None:
+        """The chosen model, fitted on all the rows of the search. None if nothing was chosen."""
+        if not self.chosen:
+            return None
+        design = self.design.with_terms([self.design.schema.spans[at] for at in self.chosen])
+        model: Model = self.fitter.fit(replace(design, call=None))
+        return model
+
+    def cv(self, **options: Any) -> CrossValidation:
+        """The honest accuracy: `discrim.cv` with the whole search repeated inside each split.
+
+        The search's own rate is optimistic, because the search chose what scored best.
+        """
+        result: CrossValidation = cv(
+            replace(self.design, source=None), method=self.search, **options
+        )
+        return replace(result, design=replace(result.design, call=self.design.call))
+
+    def predict(self, *args: Any, **options: Any) -> NoReturn:
+        raise DiscrimError(
+            "A selection is not a model. Predict from its `model`, or fit its `formula`."
+        )

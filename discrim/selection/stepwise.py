@@ -1,0 +1,274 @@
+"""klaR's stepclass: stepwise selection by a cross-validated criterion."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from discrim.arguments import flag, number, one_of, whole
+from discrim.contract.method import Method
+from discrim.design.design import Design
+from discrim.design.forms import both_forms
+from discrim.engine.posterior import log
+from discrim.errors import DiscrimError, holding_warnings, listing, suggestion
+from discrim.formula.table import r_name
+from discrim.metrics.measures import CRITERIA, score_measure
+from discrim.progress import progress
+from discrim.random.folds import members_of, stratified_folds
+from discrim.random.stream import current_stream, drawing_from
+from discrim.report.blocks import Block, Text, Verbatim
+from discrim.report.console import printable
+from discrim.report.numbers import format_number
+from discrim.report.result import labelled
+from discrim.selection.losses import Losses
+from discrim.selection.result import Selection
+from discrim.validation.splits import given_folds
+
+
+class Step(NamedTuple):
+    """A move, "start", "in" or "out", and the terms after it, in order of entry."""
+
+    move: str
+    term: int | None
+    terms: tuple[int, ...]
+    loss: float
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Stepwise(Selection):
+    steps: tuple[Step, ...]
+    criterion: str
+
+    @property
+    def rate(self) -> float:
+        """The cross-validated criterion that the search maximised. See `cv` for an honest one."""
+        return 1 - self.steps[-1].loss
+
+    @property
+    def apparent(self) -> float:
+        """The criterion on the training rows."""
+        design = self.design.with_terms([self.design.schema.spans[at] for at in self.chosen])
+        scores = log(design.counts)[:, None]
+        if self.chosen:
+            with holding_warnings():
+                scores = self.fitter.scorer(design)(design.rows.x).scores
+        return float(score_measure(self.criterion, scores, design.rows.codes).mean())
+
+    @labelled
+    def process(self) -> pd.DataFrame:
+        """The path: each move, its term, the size of the model and the rate after it."""
+        spans = self.design.schema.spans
+        rows = [
+            (
+                step.move,
+                "--" if step.term is None else spans[step.term].term.label,
+                len(step.terms),
+                1 - step.loss,
+            )
+            for step in self.steps
+        ]
+        return pd.DataFrame(rows, columns=["step", "variable", "size", "rate"])
+
+    def blocks(self) -> Iterator[Block]:
+        yield Verbatim(f"method      : {self.fitter.label}\nfinal model : {self.formula}")
+        yield Text(f"{CRITERIA[self.criterion]} = {format_number(self.rate, 4)}")
+        if not self.chosen:
+            yield Text("No variable was selected: none improved the rate enough.")
+        yield from self.design.omissions()
+
+
+@both_forms()
+def stepclass(
+    design: Design,
+    *,
+    method: Any = "lda",
+    improvement: float = 0.05,
+    maxvar: int | None = None,
+    start_vars: Any = None,
+    direction: Literal["both", "forward", "backward"] = "both",
+    criterion: Literal["CR", "AC", "AS", "CF"] = "CR",
+    fold: int = 10,
+    cv_groups: Any = None,
+    output: bool = True,
+    min1var: bool = True,
+    seed: int | None = None,
+) -> Stepwise:
+    """Add and drop terms while a cross-validated criterion improves, as klaR does.
+
+    Args:
+        method: A name such as "qda", a fitting function, or a `functools.partial` of one.
+        improvement: The least gain in the criterion for which a term is added.
+        maxvar: Assemble this many terms, whatever they gain.
+        start_vars: The terms to start from, by name or by position from 0.
+        direction: "both", "forward" or "backward".
+        criterion: "CR", "AC", "AS" or "CF", as in `ucpm`.
+        fold: The number of stratified folds. The number of rows gives leave-one-out.
+        cv_groups: A fold label for each row, in place of random folds.
+        output: Print the trace.
+        min1var: Insist on one term. If False, a term must beat guessing the largest class.
+        seed: Acts as `set_seed(seed)` before the call, and leaves the global stream alone.
+
+    >>> from discrim import load_dataset
+    >>> stepclass("Species ~ .", load_dataset("iris"), seed=1, output=False).formula
+    'Species ~ Petal.Width'
+    """
+    fitter, criterion = Method.of(method), one_of("criterion", criterion, CRITERIA)
+    size = None if maxvar in (None, math.inf) else whole("maxvar", maxvar, 1)
+    rules = _Rules(
+        one_of("direction", direction, ("both", "forward", "backward")),
+        number("improvement", improvement, 0, 1),
+        size,
+        flag("min1var", min1var),
+    )
+    start = _start(design, start_vars, direction)
+    with drawing_from(seed), progress("models") as advance:
+        if cv_groups is None:
+            folds = members_of(
+                stratified_folds(design.rows.codes, whole("fold", fold, 2), current_stream())
+            )
+        else:
+            folds = given_folds(design, cv_groups, "cv_groups")
+        losses, steps = Losses(fitter, design, folds, criterion), []
+        trace = partial(_trace, losses) if flag("output", output) else lambda *_: None
+        for step in _path(losses, start, rules, advance):
+            steps.append(step)
+            trace(step, rules)
+    losses.report_failures()
+    labels = (
+        [design.schema.spans[at].term.label for at in start] if start_vars is not None else None
+    )
+    search = partial(
+        stepclass,
+        method=fitter,
+        improvement=improvement,
+        maxvar=maxvar,
+        start_vars=labels,
+        direction=direction,
+        criterion=criterion,
+        fold=len(folds),
+        min1var=min1var,
+    )
+    chosen = tuple(sorted(steps[-1].terms))
+    return Stepwise(
+        design=design,
+        chosen=chosen,
+        fitter=fitter,
+        search=search,
+        steps=tuple(steps),
+        criterion=criterion,
+    )
+
+
+class _Rules(NamedTuple):
+    direction: str
+    improvement: float
+    maxvar: int | None
+    min1var: bool
+
+
+def _start(design: Design, start_vars: Any, direction: str) -> list[int]:
+    labels = [span.term.label for span in design.schema.spans]
+    if start_vars is None:
+        return list(range(len(labels))) if direction == "backward" else []
+    by_name = {name: at for spell in (r_name, str) for at, name in enumerate(map(spell, labels))}
+    start = set()
+    for item in start_vars if pd.api.types.is_list_like(start_vars) else [start_vars]:
+        if not isinstance(item, str):
+            start.add(whole("start_vars", item, 0, len(labels) - 1))
+        elif item in by_name:
+            start.add(by_name[item])
+        else:
+            raise DiscrimError(
+                f"start_vars names {item!r}, but the terms are {listing(labels)}.{suggestion(item, labels)}"
+            )
+    return sorted(start)
+
+
+def _path(
+    losses: Losses, start: list[int], rules: _Rules, advance: Callable[[], None]
+) -> Iterator[Step]:
+    if not losses.is_whole(start):
+        raise DiscrimError("start_vars holds an interaction of a factor without its lower terms.")
+    step = Step(
+        "start", None, tuple(start), losses.of(start) if start or not rules.min1var else 1.0
+    )
+    yield step
+    outside = [term for term in range(len(losses.spans)) if term not in start]
+    seen: set[tuple[int, ...]] = set()
+    last = None
+    while step.terms not in seen and not _has_size(step, rules):
+        if step.move != "start":
+            seen.add(step.terms)
+        moves = _moves(losses, step.terms, outside, last, rules)
+        if not moves:
+            return
+        candidates = losses.toggled(step.terms, moves, advance)
+        last, loss = moves[int(np.argmin(candidates))], float(candidates.min())
+        gain, is_removal = step.loss - loss, last in step.terms
+        threshold = rules.improvement if rules.maxvar is None else 0
+        is_oversized = rules.maxvar is not None and len(step.terms) > rules.maxvar
+        if (
+            gain >= threshold
+            or (is_removal and (gain > 0 or is_oversized))
+            or (rules.min1var and not step.terms)
+        ):
+            step = Step("out" if is_removal else "in", last, _toggled(step.terms, last), loss)
+            outside = list(_toggled(outside, last))
+            yield step
+        else:
+            return
+
+
+def _has_size(step: Step, rules: _Rules) -> bool:
+    if rules.maxvar is None:
+        return False
+    return (
+        len(step.terms) <= rules.maxvar
+        if rules.direction == "backward"
+        else len(step.terms) == rules.maxvar
+    )
+
+
+def _moves(
+    losses: Losses, inside: Sequence[int], outside: Sequence[int], last: int | None, rules: _Rules
+) -> list[int]:
+    """The terms that may be toggled, in klaR's order, which settles ties."""
+    is_oversized = rules.maxvar is not None and len(inside) > rules.maxvar
+    additions = (
+        []
+        if rules.direction == "backward" or is_oversized
+        else [term for term in outside if term != last]
+    )
+    removals = [] if rules.direction == "forward" else [term for term in inside if term != last]
+    moves = additions + (removals if len(removals) > 1 else [])
+    return [term for term in moves if losses.is_whole(_toggled(inside, term))]
+
+
+def _toggled(terms: Sequence[int], term: int) -> tuple[int, ...]:
+    return tuple(each for each in terms if each != term) if term in terms else (*terms, term)
+
+
+def _trace(losses: Losses, step: Step, rules: _Rules) -> None:
+    design, measure = losses.design, CRITERIA[losses.criterion]
+    labels = [printable(span.term.label) for span in losses.spans]
+    if step.move == "start":
+        stop = f"assemble {rules.maxvar} best variables"
+        if rules.maxvar is None:
+            stop = f"improvement less than {format_number(round(100 * rules.improvement, 2))}%"
+        print(
+            f" `stepwise classification', using {len(losses.folds)}-fold cross-validated {measure} "
+            f"of method {losses.method.name}'.\n{design.total:.0f} observations of {len(labels)} variables in "
+            f"{len(design.counts)} classes; direction: {rules.direction}\nstop criterion: {stop}."
+        )
+    move = "starting " if step.term is None else f'{step.move}: "{labels[step.term]}";  '
+    if step.terms:
+        names = ", ".join(labels[term] for term in step.terms)
+        print(
+            f"{measure}: {format_number(round(1 - step.loss, 5))};  {move}variables ({len(step.terms)}): {names} "
+        )

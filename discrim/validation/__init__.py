@@ -1,0 +1,1 @@
+"""Cross-validation of any method, and comparisons on shared splits."""

@@ -1,0 +1,104 @@
+"""The splits that a cross-validation uses, and the scores of their held-out rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from discrim.arguments import number, whole
+from discrim.arrays import Ints
+from discrim.contract.method import Method
+from discrim.design.design import Design
+from discrim.design.row_arguments import as_vector, lined_up
+from discrim.engine.posterior import Scored
+from discrim.errors import DiscrimError, holding_warnings, warn
+from discrim.labels import factorise
+from discrim.random.folds import members_of, stratified_folds, stratified_holdout
+from discrim.random.stream import current_stream
+
+_MOST_HELD_OUT = 200_000_000
+
+
+class Splits(NamedTuple):
+    """The held-out rows of each split, the repeat that it belongs to, and a description."""
+
+    held: list[Ints]
+    repeats: Ints
+    description: str
+
+
+def draw_splits(design: Design, folds: Any, repeats: int, train_fraction: float | None) -> Splits:
+    codes, stream = design.rows.codes, current_stream()
+    repeats = whole("repeats", repeats, 1, max(_MOST_HELD_OUT // len(codes), 1))
+    if train_fraction is not None:
+        if folds is not None:
+            raise DiscrimError("Give folds= or train_fraction=, not both.")
+        share = number("train_fraction", train_fraction, 0, 1, ends=False)
+        held = [stratified_holdout(codes, share, stream) for _ in range(repeats)]
+        if len(held[0]) == 0:
+            raise DiscrimError("Every group has a single row, so none can be held out.")
+        return Splits(
+            held,
+            np.arange(repeats),
+            f"{repeats} random split{'s' * (repeats > 1)}, training on {share:.0%}",
+        )
+    if folds is None or isinstance(folds, Real):
+        count = min(whole("folds", 10 if folds is None else folds, 2), len(codes))
+        held = [
+            rows
+            for _ in range(repeats)
+            for rows in members_of(stratified_folds(codes, count, stream))
+        ]
+        times = f", {repeats} repeats" if repeats > 1 else ""
+        return Splits(held, np.repeat(np.arange(repeats), count), f"stratified {count}-fold{times}")
+    if repeats > 1:
+        raise DiscrimError("repeats= needs random splits. These folds would be the same each time.")
+    if isinstance(folds, str) and folds != "loo":
+        raise DiscrimError(
+            f'folds= must be a number, "loo" or a label for each row, not {folds!r}.'
+        )
+    held = (
+        list(np.arange(len(codes))[:, None])
+        if isinstance(folds, str)
+        else given_folds(design, folds, "folds")
+    )
+    description = "leave-one-out" if isinstance(folds, str) else f"{len(held)} given folds"
+    return Splits(held, np.zeros(len(held), dtype=int), description)
+
+
+def given_folds(design: Design, labels: Any, name: str) -> list[Ints]:
+    """The rows of each fold, from a label for every row of the data or every row in use."""
+    rows, source = design.rows, design.source
+    if source is None or len(as_vector(labels, name)) == len(rows.codes) != len(source.index):
+        factor = factorise(
+            lined_up(
+                labels, name, len(rows.codes), None if design.schema.positional else rows.labels
+            )
+        )
+    else:
+        index = None if design.schema.positional else source.index
+        factor = factorise(lined_up(labels, name, len(source.index), index)).take(source.used)
+    factor = factor.without_unused().in_order()
+    if factor.codes.min() < 0 or len(factor.levels) < 2:
+        raise DiscrimError(f"{name} needs two or more different labels, and none missing.")
+    return members_of(factor.codes)
+
+
+def held_out_scores(method: Method, design: Design, held: Ints) -> Scored:
+    """Log posteriors of some rows, from a fit on all the others."""
+    training = np.ones(len(design.rows.codes), dtype=bool)
+    training[held] = False
+    return method.scores(design, design.take(np.flatnonzero(training)), design.rows.x.take(held))
+
+
+@contextmanager
+def warning_once(name: str) -> Iterator[None]:
+    """Of the warnings that many inner fits raise, pass on the first."""
+    with holding_warnings() as held:
+        yield
+    if held:
+        warn(f"In a fit of {name} on part of the rows: {held[0]}")
