@@ -1,0 +1,189 @@
+"""One report on what discriminant analysis assumes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from discrim.arguments import checked
+from discrim.contract.model import Model
+from discrim.design.design import Design
+from discrim.engine.whitening import STRICT_TOL, whiten
+from discrim.errors import DiscrimError, counted, holding_warnings, listing, quoted
+from discrim.inference.box import BoxM, box_m
+from discrim.inference.mardia import Mardia, mardia_test
+from discrim.inference.tails import chi_square_tail
+from discrim.models.linear import lda
+from discrim.models.normal import NormalModel
+from discrim.models.pooled import is_wide
+from discrim.models.quadratic import qda
+from discrim.report.blocks import Block, Text, matrix
+from discrim.report.numbers import p_value_text
+from discrim.report.result import Result, labelled
+
+T = TypeVar("T")
+
+_LARGE_INFLATION = 10
+_LEVEL = 0.05
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assumptions(Result):
+    """Each check runs on first use. One that cannot run raises an error, and prints why."""
+
+    fit: Model
+
+    @property
+    def design(self) -> Design:
+        return self.fit.design
+
+    @cached_property
+    def normality(self) -> Mardia:
+        return mardia_test(self.design)
+
+    @cached_property
+    def equal_covariances(self) -> BoxM:
+        return box_m(self.design)
+
+    @labelled
+    def inflation(self) -> pd.Series[float]:
+        """Each variable's variance inflation factor within the groups; infinite if it is redundant."""
+        if is_wide(self.design):
+            raise DiscrimError("The columns outnumber the rows, so they are bound to be collinear.")
+        moments = self.design.moments()
+        whitening = whiten(moments.scatter / moments.within_df, moments.means, STRICT_TOL)
+        factors = whitening.axes**2 @ (1 / whitening.variances)
+        factors[whitening.dependent_columns()] = np.inf
+        return pd.Series(factors, self.design.schema.columns)
+
+    @labelled
+    def outliers(self) -> pd.DataFrame:
+        """Rows too far from their own group's mean, at the 5% level with Bonferroni's correction."""
+        rows = self.design.rows
+        with holding_warnings():
+            model = self.fit if isinstance(self.fit, NormalModel) else lda(self.design)
+        own = (np.arange(len(rows.codes)), rows.codes)
+        distances = model.mahalanobis().to_numpy()[own]
+        tails = chi_square_tail(distances, model.rank)
+        table = pd.DataFrame(
+            {
+                "group": self.design.schema.class_index[rows.codes],
+                "distance": distances,
+                "typicality": tails,
+            },
+            rows.labels,
+        )
+        return table[tails < _LEVEL / len(tails)].sort_values("distance", ascending=False)
+
+    @cached_property
+    def _leave_one_out(self) -> dict[str, float | str]:
+        def accuracy(method: Any) -> float:
+            return float(method(self.design, prior=self.fit.priors, CV=True).accuracy)
+
+        return {"lda": _tried(lambda: accuracy(lda)), "qda": _tried(lambda: accuracy(qda))}
+
+    @labelled
+    def accuracy(self) -> pd.Series[float]:
+        """Leave-one-out accuracy of lda and qda, where they can be fitted, and the baseline."""
+        rates = {
+            name: rate for name, rate in self._leave_one_out.items() if not isinstance(rate, str)
+        }
+        return pd.Series({**rates, "baseline": self.design.counts.max() / self.design.total})
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.design.heading()
+        sections: dict[str, Callable[[], list[Block]]] = {
+            "Group sizes": self._sizes,
+            "Normality": self._normality,
+            "Equal covariances": self._covariances,
+            "Collinearity": self._collinearity,
+            "Outliers": self._outliers,
+            "Leave-one-out accuracy": self._accuracy,
+        }
+        for title, section in sections.items():
+            found = _tried(section)
+            first, *rest = [Text(f"not checked. {found}")] if isinstance(found, str) else found
+            yield Text(f"{title}: {first[0]}")
+            yield from rest
+
+    def _sizes(self) -> list[Block]:
+        counts, width = self.fit.counts, self.design.width
+        text = f"from {counts.min():,g} ({quoted(counts.idxmin())}) to {counts.max():,g}, for {counted(width, 'variable')}."
+        if counts.min() < 5 * width:
+            text += " With under five rows for each variable, a group's own covariance is poorly estimated, which hurts qda most."
+        return [Text(text)]
+
+    def _normality(self) -> list[Block]:
+        test = self.normality
+        table = test.table[["p_skew", "p_small", "p_kurtosis"]]
+        return [Text(f"Mardia's tests, by group. {test.verdict()}"), matrix("", table, 3)]
+
+    def _covariances(self) -> list[Block]:
+        test = self.equal_covariances
+        verdict = "Equality is not rejected at the 5% level. That does not show that it holds."
+        if test.p_value <= _LEVEL:
+            verdict = (
+                "Equality is rejected at the 5% level. The test also reacts to non-normality, and "
+                "in large samples to differences too small to matter."
+            )
+        return [Text(f"Box's M = {test.m:.5g}, p-value {p_value_text(test.p_value)}. {verdict}")]
+
+    def _collinearity(self) -> list[Block]:
+        factors = self.inflation
+        text = f"the largest variance inflation within the groups is {factors.max():.3g}, for {quoted(factors.idxmax())}."
+        if len(large := factors.index[factors > _LARGE_INFLATION]):
+            text += f" It is above {_LARGE_INFLATION} for {listing(large)}: their coefficients are unstable, though predictions need not be."
+        return [Text(text)]
+
+    def _outliers(self) -> list[Block]:
+        far = self.outliers
+        rule = "unusually far from the own group's mean (5% level, Bonferroni-corrected)"
+        if far.empty:
+            return [Text(f"no row is {rule}. Several outliers can mask one another.")]
+        return [
+            Text(f"{counted(len(far), 'row')} {rule}. The farthest:"),
+            matrix("", far.head(5), 3),
+        ]
+
+    def _accuracy(self) -> list[Block]:
+        rates = ", ".join(f"{name} {rate:.3f}" for name, rate in self.accuracy.items())
+        failures = [
+            Text(f"{name} cannot be fitted. {why}")
+            for name, why in self._leave_one_out.items()
+            if isinstance(why, str)
+        ]
+        return [Text(f"{rates}. For prediction, this says more than the tests do."), *failures]
+
+
+def _tried(check: Callable[[], T]) -> T | str:
+    """The result of a check, or why it cannot be run."""
+    try:
+        with holding_warnings():
+            return check()
+    except DiscrimError as error:
+        return str(error)
+
+
+@checked
+def check_assumptions(fit: Model) -> Assumptions:
+    """Report on group sizes, normality, equal covariances, collinearity and outliers.
+
+    The leave-one-out accuracies of lda and qda stand side by side at the end.
+
+    >>> from discrim import load_dataset
+    >>> report = check_assumptions(lda("Species ~ .", load_dataset("iris")))
+    >>> report.accuracy.round(3).to_dict()
+    {'lda': 0.98, 'qda': 0.973, 'baseline': 0.333}
+    """
+    if not isinstance(fit, Model):
+        raise DiscrimError("check_assumptions() needs a model, such as lda(...) without CV=True.")
+    if fit.design.rows.weights is not None:
+        raise DiscrimError(
+            "check_assumptions() needs unweighted rows. Repeat each row by its weight."
+        )
+    return Assumptions(fit)

@@ -1,0 +1,151 @@
+"""Mardia's tests of multivariate skewness and kurtosis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats
+from discrim.design.design import Design
+from discrim.design.forms import both_forms
+from discrim.engine.matrix import Matrix
+from discrim.engine.threads import block_rows, in_shares
+from discrim.inference.covariances import check_group_sizes, class_covariances
+from discrim.inference.tails import chi_square_tail, two_sided_normal
+from discrim.random.folds import members_of
+from discrim.report.blocks import Block, Text, matrix
+from discrim.report.result import Result, labelled
+
+_FIELDS = (
+    "g1p",
+    "chi_skew",
+    "p_skew",
+    "chi_small_skew",
+    "p_small",
+    "g2p",
+    "z_kurtosis",
+    "p_kurtosis",
+)
+_SMALL_SAMPLE = 20
+
+
+def _field(name: str) -> Any:
+    def read(test: Mardia) -> Any:
+        return test.table[name] if test.is_grouped else float(test.table[name].iloc[0])
+
+    return property(read)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mardia(Result):
+    """Each statistic is a number or, for a test by group, a Series.
+
+    `distances` holds each group's squared Mahalanobis distances.
+    """
+
+    design: Design
+    skewness: Floats
+    distances: tuple[Floats, ...]
+
+    g1p, chi_skew, p_skew, chi_small_skew, p_small, g2p, z_kurtosis, p_kurtosis = map(
+        _field, _FIELDS
+    )
+
+    @property
+    def is_grouped(self) -> bool:
+        return bool(self.design.schema.response.label)
+
+    @labelled
+    def table(self) -> pd.DataFrame:
+        """All the statistics, with a row for each group."""
+        n, p = self.design.counts, self.design.width
+        chi, df = n * self.skewness / 6, p * (p + 1) * (p + 2) / 6
+        small = chi * (p + 1) * (n + 1) * (n + 3) / (n * ((n + 1) * (p + 1) - 6))
+        kurtosis = np.array([np.mean(distances**2) for distances in self.distances])
+        z = (kurtosis - p * (p + 2)) / np.sqrt(8 * p * (p + 2) / n)
+        values = (
+            self.skewness,
+            chi,
+            chi_square_tail(chi, df),
+            small,
+            chi_square_tail(small, df),
+            kurtosis,
+            z,
+            two_sided_normal(z),
+        )
+        return pd.DataFrame(dict(zip(_FIELDS, values)), self.design.schema.class_index)
+
+    @labelled
+    def rejected(self) -> pd.Series[bool]:
+        """Whether either test rejects at 5%, by the small-sample skewness below 20 rows."""
+        table = self.table
+        skew = table["p_small"].where(self.design.counts < _SMALL_SAMPLE, table["p_skew"])
+        return (skew <= 0.05) | (table["p_kurtosis"] <= 0.05)
+
+    def verdict(self) -> str:
+        rejected = [str(label) for label, fails in self.rejected.items() if fails]
+        if not rejected:
+            return "Normality is not rejected at the 5% level. That does not show that it holds."
+        return f"Normality is rejected at the 5% level{' in ' + ', '.join(rejected) if self.is_grouped else ''}."
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.design.omissions()
+        yield matrix(
+            "Mardia's multivariate normality test",
+            self.table if self.is_grouped else self.table.set_axis([""]),
+        )
+        yield Text(self.verdict())
+
+
+@both_forms(grouped=False)
+def mardia_test(design: Design) -> Mardia:
+    """Test multivariate normality: of `x` or `"~ a + b"` overall, or within each group.
+
+    >>> from discrim import load_dataset
+    >>> round(mardia_test(load_dataset("flea")[["Y1", "Y2"]]).g1p, 4)
+    0.5986
+    """
+    remedy = "Use fewer columns."
+    check_group_sizes(design, design.width + 2, "mardia_test", remedy)
+    means, whitenings = class_covariances(design, "mardia_test", remedy, mle=True)
+    groups = (
+        [design.rows.x]
+        if len(means) == 1
+        else map(design.rows.x.take, members_of(design.rows.codes))
+    )
+    whitened = [_whitened(x, mean, each.matrix) for x, mean, each in zip(groups, means, whitenings)]
+    skewness = np.array([_skewness(z) for z in whitened])
+    return Mardia(
+        design.without_rows(), skewness, tuple(np.einsum("pn,pn->n", z, z) for z in whitened)
+    )
+
+
+def _whitened(x: Matrix, mean: Floats, root: Floats) -> Floats:
+    return root.T @ (x.dense() - mean).T
+
+
+def _skewness(z: Floats) -> float:
+    """The mean cubed inner product of all pairs of rows, without their n x n table.
+
+    It equals the sum of the squared third moments, which is the cheaper unless rows are few.
+    """
+    width, rows = z.shape
+    if rows < width**2 / 2:
+        size = block_rows(rows, fewest=16)
+        products = (z[:, start : start + size].T @ z for start in range(0, rows, size))
+        return float(sum((block * block * block).sum() for block in products) / rows**2)
+    total = 0.0
+    for first in range(width):
+        later = z[first:]
+
+        def moments(blocks: Any, later: Floats = later) -> Any:
+            return sum((later[:, at] * later[0, at]) @ later[:, at].T for at in blocks)
+
+        squares = sum(in_shares(moments, rows, block_rows(len(later)))) ** 2
+        # Count each triple whose least index is `first` in all of its orders.
+        total += squares[0, 0] + 3 * squares[0, 1:].sum() + 3 * squares[1:, 1:].sum()
+    return float(total / rows**2)
