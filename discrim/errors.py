@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
+from typing import Any
 
 _PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 _held_warnings: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
@@ -17,6 +18,10 @@ _held_warnings: ContextVar[list[str] | None] = ContextVar("held_warnings", defau
 
 class DiscrimError(ValueError):
     """The input cannot be used. The message says what was found and what to do."""
+
+
+class SingularError(DiscrimError):
+    """A covariance that the method must invert is singular."""
 
 
 class DiscrimWarning(UserWarning):
@@ -65,7 +70,7 @@ def listing(values: Iterable[object], most: int = 12) -> str:
     return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
 
 
-def counted(number: float, noun: str) -> str:
+def counted(number: Any, noun: str) -> str:
     """A number with its noun: 1 row, 2 rows."""
     return f"{number:,.10g} {noun}{'' if number == 1 else 's'}"
 

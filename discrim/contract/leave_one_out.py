@@ -76,7 +76,7 @@ def left_out_scores(model: Model, rows: Rows) -> Scored:
                 size,
             )
         )
-    pending = np.flatnonzero(np.isnan(scored.scores).any(axis=0))
+    pending = np.flatnonzero(np.isnan(scored.scores).any(axis=0)).tolist()
     with progress("leave-one-out", len(pending)) as advance:
         for row in pending:
             scored.scores[:, row] = _refitted(model, rows, row, removed[row], scored.scores[:, row])

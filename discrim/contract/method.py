@@ -52,7 +52,8 @@ class Method:
         function.entry.check(options)
         if misplaced := options.keys() & {"CV", *Request._fields}:
             raise DiscrimError(
-                f"{misplaced.pop()}= cannot be part of a method, which only fits the rows that it is given."
+                f"{misplaced.pop()}= cannot be part of a method, which only fits the rows that it "
+                "is given."
             )
         quiet = {"output": False} if "output" in function.__signature__.parameters else {}
         return cls(name, Recipe(function, {**quiet, **options}))
@@ -70,7 +71,7 @@ class Method:
             return self.recipe.fit(design)
         assert self.function is not None
         rows, schema = design.rows, design.schema
-        grouping = pd.Categorical.from_codes(rows.codes, dtype=schema.class_dtype)  # type: ignore[arg-type]
+        grouping = pd.Categorical.from_codes(rows.codes, dtype=schema.class_dtype)
         return self.function(
             _frame(rows.x, design), pd.Series(grouping, name=schema.response.label)
         )
@@ -96,7 +97,8 @@ class Method:
             return lambda x: Scored(np.repeat(log(design.counts)[:, None], len(x), axis=1))
         if not isinstance(model, Model):
             raise DiscrimError(
-                f"{self.name}() gave a {type(result).__name__}, not a fitted model. {_WHAT_A_METHOD_IS}"
+                f"{self.name}() gave a {type(result).__name__}, not a fitted model. "
+                f"{_WHAT_A_METHOD_IS}"
             )
         offsets: Floats = model.offsets(model.priors)[:, None] if with_prior else np.zeros((1, 1))
 

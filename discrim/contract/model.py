@@ -1,11 +1,11 @@
-"""The contract. A classifier supplies a fit, `log_scores` and `tables`; the rest is here."""
+"""The contract. A classifier supplies a fit, `log_scores` and `printout`; the rest is here."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import pandas as pd
 
@@ -57,7 +57,7 @@ class Model(Fitted):
         """Scores (K, m) for a block of finite rows, up to a constant for each row."""
         raise NotImplementedError
 
-    def tables(self) -> Iterable[Block]:
+    def printout(self) -> Iterable[Block]:
         """What it prints below the call."""
         raise NotImplementedError
 
@@ -113,7 +113,7 @@ class Model(Fitted):
 
     def blocks(self) -> Iterator[Block]:
         yield from self.design.heading()
-        yield from self.tables()
+        yield from self.printout()
 
     def predict(
         self,
@@ -130,9 +130,8 @@ class Model(Fitted):
                 "predict", options, (*_DECISION_OPTIONS, *keyword_options(type(self).rule))
             )
         if is_dask(newdata):
-            return self._predict_lazily(
-                newdata, dict(options, prior=prior, cost=cost, threshold=threshold)
-            )  # type: ignore[no-any-return]
+            options.update(prior=prior, cost=cost, threshold=threshold)
+            return cast(Prediction, self._predict_lazily(newdata, options))
         schema = self.design.schema
         priors = self.priors if prior is None else class_prior(prior, schema.classes, self.priors)
         rule, decide = self.rule(priors, **options), decision_rule(schema.classes, cost, threshold)

@@ -44,7 +44,7 @@ class Prediction(Result):
     @labelled
     def class_(self) -> pd.Series[Any]:
         """The predicted class of each row."""
-        classes = pd.Categorical.from_codes(self.codes, dtype=self.dtype, validate=False)  # type: ignore[arg-type]
+        classes = pd.Categorical.from_codes(self.codes, dtype=self.dtype, validate=False)
         return self._marked(pd.Series(classes, self.index, name="class", copy=False))
 
     @labelled

@@ -30,7 +30,7 @@ class Fitted(Result):
     """A result that remembers its design. `@classifier` fills in the recipe."""
 
     design: Design
-    recipe: Recipe = field(default=None)  # type: ignore[arg-type]
+    recipe: Recipe = field(default=None)  # type: ignore[assignment]
 
     @property
     def call(self) -> str:

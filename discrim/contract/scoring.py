@@ -40,7 +40,7 @@ def classify(
     """Add `offsets` to each class's scores, normalise them, and decide."""
     shares = np.empty((len(offsets), len(x)))
     coordinates = np.empty((len(rule.coordinate_names), len(x)))
-    codes = np.empty(len(x), dtype=np.int8 if len(offsets) < 127 else np.int16)
+    codes: Ints = np.empty(len(x), dtype=np.int8 if len(offsets) < 127 else np.int16)
 
     def fill(rows: slice) -> None:
         block = x.block(rows)

@@ -83,14 +83,15 @@ class Builder:
             if isinstance(vector, pd.Series) and vector.name is not None
             else "grouping"
         )
-        if name in table.names and table.series(name).equals(vector):
+        if name in table.names and table.series(name).equals(pd.Series(vector)):
             raise DiscrimError(f"x holds the grouping itself. Pass x.drop(columns={name!r}).")
         return frame, (Variable(name, Column(name)), factorise(vector))
 
     def _one_group(self, rows: int) -> tuple[Variable, Factor]:
         if self.grouped:
             raise DiscrimError(
-                'The groups are missing. Pass a formula with a response, as in ("group ~ .", data), '
+                'The groups are missing. Pass a formula with a response, as in ("group ~ '
+                '.", data), '
                 "or predictors and labels, as in (x, grouping)."
             )
         return Variable("", Column("")), Factor(np.zeros(rows, dtype=np.intp), ("all",))

@@ -48,7 +48,7 @@ class Source(NamedTuple):
     """The call's arguments, the labels of all its rows, and those in use (None for all)."""
 
     request: Request
-    index: pd.Index[Any]
+    labels: pd.Index[Any]
     used: Ints | None
 
 
@@ -131,20 +131,25 @@ class Design:
         return replace(self, held=None, source=None)
 
     def without_constants(self) -> Design:
-        """Drop the columns that never vary, with a warning."""
+        constant = self.report_constants()
+        return self.select(np.setdiff1d(np.arange(self.width), constant)) if len(constant) else self
+
+    def report_constants(self, among: Ints | None = None) -> Ints:
+        """The columns that never vary, with a warning that they are left out."""
         if self.held is not None:
             constant = self.held.x.constant_columns()
         else:
-            moments = next(iter(self.known.values())).reduced("pooled")
+            moments = self.moments()
             spread = np.sqrt(np.abs(moments.scatter + moments.between).diagonal() / self.total)
             constant = np.flatnonzero(spread <= rounding_error(moments.means))
-        if len(constant) == 0:
-            return self
-        names = self.schema.names(constant)
         if len(constant) == self.width:
-            raise DiscrimError(f"There are no predictors that vary: {names} never changes.")
-        warn(f"Left out, being constant in every row: {names}.")
-        return self.select(np.setdiff1d(np.arange(self.width), constant))
+            raise DiscrimError(
+                f"There are no predictors that vary: {self.schema.names(constant)} never changes."
+            )
+        constant = constant if among is None else np.intersect1d(constant, among)
+        if len(constant):
+            warn(f"Left out, being constant in every row: {self.schema.names(constant)}.")
+        return constant
 
     def heading(self) -> list[Block]:
         """The call, and the number of rows that it dropped."""

@@ -46,7 +46,8 @@ class Entry:
 
     `moments`: what it needs if moments are enough, so that it can take partitioned data.
     `weights`: it honours frequency weights. `grouped`: it needs two or more classes.
-    `keeps_constants`: it deals with constant columns itself. `rewrite` may recast the request.
+    `keeps_constants`: it deals with constant columns itself. `rewrite` may recast the request,
+    and `other_form` may take a call of its own shape.
     """
 
     function: Callable[..., Any]
@@ -55,6 +56,7 @@ class Entry:
     grouped: bool = True
     keeps_constants: bool = False
     rewrite: Callable[[Request, Scope], Request] | None = None
+    other_form: Callable[[Callable[..., Any], tuple[Any, ...], dict[str, Any]], Any] | None = None
 
     @property
     def name(self) -> str:
@@ -134,6 +136,8 @@ class Entry:
 
         @functools.wraps(self.function)
         def call(*args: Any, **options: Any) -> Any:
+            if self.other_form:
+                return self.other_form(lambda *some, **named: self.call(some, named), args, options)
             return self.call(args, options)
 
         signature, parameter = inspect.signature(self.function), inspect.Parameter

@@ -131,7 +131,7 @@ def _summarise(chunk: Any, request: Request, scope: Scope, detail: Detail) -> _P
         blueprint.variables[n].label: f for n, f in factors.items() if n in blueprint.variables
     }
     firsts: dict[Hashable, int] = {}
-    for name, factor in {**named, None: builder.labels}.items():
+    for name, factor in [*named.items(), (None, builder.labels)]:
         found = pd.Series(factor.codes).drop_duplicates()
         firsts |= {(name, factor.levels[code]): rows[at] for at, code in zip(found.index, found)}
     witnesses = dict.fromkeys(firsts, frame.iloc[sorted(set(firsts.values()))].copy())
@@ -218,13 +218,13 @@ class TrainingRows:
         self.job, self.schema = _job(request, scope), schema
 
     def __call__(self, chunk: pd.DataFrame) -> Rows:
-        rows, codes, weights = np.arange(0), np.arange(0), None
-        if len(chunk):
-            builder = _builder(chunk, *self.job)
-            sample = builder.sample
-            rows = np.arange(len(chunk)) if sample.rows is None else sample.rows
-            codes = builder.labels.with_levels(self.schema.classes).codes
-            weights = None if sample.weights is None else sample.weights[rows]
+        if len(chunk) == 0:
+            x, labels = self.schema.read(chunk)
+            return Rows(x, np.arange(0), labels)
+        builder = _builder(chunk, *self.job)
+        sample, codes = builder.sample, builder.labels.with_levels(self.schema.classes).codes
+        rows = np.arange(len(chunk)) if sample.rows is None else sample.rows
+        weights = None if sample.weights is None else sample.weights[rows]
         x, labels = self.schema.read(chunk.iloc[rows])
         complete = np.flatnonzero(x.finite_rows() & (codes >= 0))
         return Rows(x, codes, labels, weights).take(complete)

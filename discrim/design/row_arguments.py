@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -39,9 +39,10 @@ def as_vector(values: Any, name: str) -> pd.Series[Any] | Array:
     )
 
 
-def _unlabelled(values: Any) -> Any:
+def _unlabelled(values: Any) -> Array:
     """The values without a made-up index. A Categorical keeps its order."""
-    return values.array if isinstance(values.dtype, pd.CategoricalDtype) else values.to_numpy()
+    is_categorical = isinstance(values.dtype, pd.CategoricalDtype)
+    return cast(Array, values.array if is_categorical else values.to_numpy())
 
 
 def lined_up(

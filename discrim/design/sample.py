@@ -128,7 +128,8 @@ class Sample:
                 if len(rows := chosen[mask[chosen]]):
                     raise DiscrimError(
                         f"{name!r} is missing in {counted(len(rows), 'row')}, first in row "
-                        f'{quoted(self.index[rows[0]])}. With na_action="omit" such rows are dropped.'
+                        f'{quoted(self.index[rows[0]])}. With na_action="omit" such rows are '
+                        "dropped."
                     )
         elif gaps:
             self._keep(~np.logical_or.reduce(list(gaps.values())))

@@ -119,7 +119,7 @@ def matrix_frame(x: Any, argument: str, width: int = 1) -> tuple[pd.DataFrame, b
     try:
         values = np.asarray(x, dtype=object if isinstance(x, list | tuple) else None)
         if isinstance(x, np.ma.MaskedArray):
-            values = x.astype(float).filled(np.nan)
+            values = np.ma.filled(x.astype(float), np.nan)
         values = values.reshape((-1, 1) if width == 1 else (1, -1)) if values.ndim == 1 else values
         frame = pd.DataFrame(values, copy=False)
     except ValueError:

@@ -41,10 +41,13 @@ class Moments:
         return self.total - len(self.counts)
 
     @property
+    def grand_mean(self) -> Floats:
+        return weighted_centre(self.means, self.counts)
+
+    @property
     def deviations(self) -> Floats:
         """The class means less the grand mean."""
-        shifted = self.means - self.means[0]
-        return np.asarray(shifted - self.counts @ shifted / self.total)
+        return self.means - self.grand_mean
 
     @property
     def between(self) -> Floats:
@@ -78,22 +81,27 @@ class Moments:
         scatter = self.scatter + other.scatter + _outer(gaps, self.counts * share, self.detail)
         return Moments(counts, self.means + share[:, None] * gaps, scatter, self.detail)
 
-    def without(self, row: Floats, code: int, weight: float) -> Moments:
-        """The moments once a row has gone. A class that it empties is dropped."""
-        is_own = np.arange(len(self.counts)) == code
-        negative = Moments(-weight * is_own, np.outer(is_own, row), 0 * self.scatter, self.detail)
-        rest = self + negative
-        # What subtraction leaves of a column that varied in this row alone is rounding.
+    def __sub__(self, other: Moments) -> Moments:
+        """The moments once some of the rows have gone."""
+        rest = self + Moments(-other.counts, other.means, -other.scatter, self.detail)
+        # What subtraction leaves of a column that varied in those rows alone is rounding.
         varies = rest.scatter.diagonal(0, -2, -1) > 1e-12 * self.scatter.diagonal(0, -2, -1)
         scatter = rest.scatter * varies[..., None] * varies[..., None, :]
         means = np.where(np.abs(rest.means) > 1e-12 * np.abs(self.means), rest.means, 0)
+        return Moments(rest.counts, means, scatter, self.detail)
+
+    def without(self, row: Floats, code: int, weight: float) -> Moments:
+        """The moments once one row has gone. A class that it empties is dropped."""
+        is_own = np.arange(len(self.counts)) == code
+        rest = self - Moments(weight * is_own, np.outer(is_own, row), 0 * self.scatter, self.detail)
         kept = rest.counts > 0
-        return Moments(
-            rest.counts[kept],
-            means[kept],
-            scatter if scatter.ndim == 2 else scatter[kept],
-            self.detail,
-        )
+        scatter = rest.scatter if self.detail == "pooled" else rest.scatter[kept]
+        return Moments(rest.counts[kept], rest.means[kept], scatter, self.detail)
+
+
+def weighted_centre(means: Floats, weights: Floats) -> Floats:
+    """The weighted mean of the class means, exact in a column where they are all equal."""
+    return np.asarray(means[0] + weights @ (means - means[0]) / weights.sum())
 
 
 def group_moments(
@@ -122,7 +130,7 @@ def group_moments(
         sums += other_sums
         scatter += other_scatter
     check_no_overflow(scatter)
-    shifts = sums / counts[:, None]
+    shifts = sums / np.where(counts > 0, counts, 1)[:, None]
     return Moments(counts, origins + shifts, scatter - _outer(shifts, counts, detail), detail)
 
 
@@ -154,9 +162,9 @@ def class_residuals(
 def class_sums(block: Floats, codes: Ints, classes: int, weights: Floats | None = None) -> Floats:
     if classes <= _FEW_CLASSES or len(block) < block.shape[1]:
         indicators = codes == np.arange(classes)[:, None]
-        return (indicators.astype(float) if weights is None else indicators * weights) @ block
+        return np.asarray((indicators * (1.0 if weights is None else weights)) @ block)
     columns = block.T if weights is None else block.T * weights
-    return np.array([np.bincount(codes, column, classes) for column in columns]).T
+    return np.array([np.bincount(codes, column, classes) for column in columns], dtype=float).T
 
 
 def check_no_overflow(squares: Floats) -> None:

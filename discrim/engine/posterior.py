@@ -49,7 +49,7 @@ def first_largest(values: Floats) -> Ints:
     for row in values[1:-1]:
         searching &= row < nearly_largest
         position += searching
-    return position
+    return np.asarray(position)
 
 
 def decided(

@@ -80,7 +80,7 @@ def _subsets(rows: int, size: int, uniform: Callable[[int], Floats]) -> Ints:
 def _volumes(x: Floats, subsets: Ints, half: int) -> Floats:
     """The log volume of each subset's ellipsoid once it holds `half` rows; infinite if flat."""
     centres = x[subsets].mean(axis=1, keepdims=True)
-    triangles = np.linalg.qr(x[subsets] - centres, mode="r")
+    triangles = np.asarray(np.linalg.qr(x[subsets] - centres, mode="r"))
     pivots = np.abs(triangles.diagonal(0, 1, 2))
     flat = (pivots <= 1e-7 * np.linalg.norm(triangles, axis=1) + 1e-14).any(axis=1)
     triangles[flat], pivots[flat] = np.eye(x.shape[1]), 1

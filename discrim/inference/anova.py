@@ -174,7 +174,8 @@ def _responses_to_the_right(request: Request, scope: Scope) -> Request:
             str(name)
         ).nunique() > 2:
             raise DiscrimError(
-                f"{name!r} is numeric, so R would fit a slope to it. To compare its groups, write factor({deparse(group)})."
+                f"{name!r} is numeric, so R would fit a slope to it. To compare its groups, write "
+                f"factor({deparse(group)})."
             )
     parts = left.args if isinstance(left, Call) and left.function == "cbind" else [left]
     terms = [

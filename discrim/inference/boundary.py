@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from discrim.arrays import Floats
@@ -50,7 +50,7 @@ class Boundary(Result):
     def _terms(self, names: Sequence[str]) -> Iterator[str]:
         products = list(zip(self.slopes, names))
         if self.curvature is not None:
-            for i, j in zip(*np.triu_indices(len(names))):
+            for i, j in itertools.combinations_with_replacement(range(len(names)), 2):
                 value = self.curvature[i, j]
                 products.append(
                     (value, f"{names[i]}^2") if i == j else (2 * value, f"{names[i]}*{names[j]}")
@@ -62,7 +62,8 @@ class Boundary(Result):
     def blocks(self) -> Iterator[Block]:
         first, second = map(quoted, self.classes)
         yield Text(
-            f"Boundary between {first} and {second}. The left side is the log odds, positive where {first} is the more probable."
+            f"Boundary between {first} and {second}. The left side is the log odds, positive where "
+            f"{first} is the more probable."
         )
         lines = [""]
         for term in (*self._terms(self.columns), " = 0"):

@@ -22,7 +22,7 @@ _SMALL_GROUP = 20
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BoxM(Result):
-    """`p_value` belongs to `chi2`. Box's F, with `f_p_value`, is the better guide in small groups."""
+    """`p_value` belongs to `chi2`. In small groups Box's `f` is the better guide."""
 
     design: Design
     m: float
@@ -43,11 +43,13 @@ class BoxM(Result):
         yield Text("Box's M test of equal covariance matrices")
         yield from self.design.omissions()
         yield Text(
-            f"M = {format_number(self.m, 5)}, chi-square = {format_number(self.chi2, 5)}, df = {self.df}, p-value {p_value_text(self.p_value)}"
+            f"M = {format_number(self.m, 5)}, chi-square = {format_number(self.chi2, 5)}, df = "
+            f"{self.df}, p-value {p_value_text(self.p_value)}"
         )
         if self.design.counts.max() < _SMALL_GROUP:
             yield Text(
-                f"With groups this small, prefer F = {format_number(self.f, 5)} on {self.df} and {self.f_df:.0f} df, p-value {p_value_text(self.f_p_value)}"
+                f"With groups this small, prefer F = {format_number(self.f, 5)} on {self.df} and "
+                f"{self.f_df:.0f} df, p-value {p_value_text(self.f_p_value)}"
             )
         yield vector("Log determinants:", self.log_determinants, 5)
 

@@ -10,7 +10,7 @@ from discrim.arrays import Floats, Ints
 from discrim.design.design import Design
 from discrim.engine.linear import separating_columns
 from discrim.engine.whitening import STRICT_TOL, Whitening, whiten
-from discrim.errors import DiscrimError, counted, quoted
+from discrim.errors import DiscrimError, SingularError, counted, quoted
 
 
 def check_within_df(design: Design) -> float:
@@ -30,10 +30,10 @@ def check_no_separator(design: Design, whitening: Whitening, means: Floats) -> N
         raise separator_error(design, columns)
 
 
-def separator_error(design: Design, columns: Sequence[int] | Ints) -> DiscrimError:
+def separator_error(design: Design, columns: Sequence[int] | Ints) -> SingularError:
     names = design.schema.names(columns)
     subject = f"{names} alone" if len(columns) == 1 else f"A combination of {names}"
-    return DiscrimError(
+    return SingularError(
         f"{subject} separates the groups: it differs between them but is constant within each, "
         "so it may be the label in disguise. Leave it out, or classify by it directly."
     )
@@ -42,7 +42,7 @@ def separator_error(design: Design, columns: Sequence[int] | Ints) -> DiscrimErr
 def check_group_sizes(design: Design, needed: int, purpose: str, remedy: str) -> None:
     for label, size in zip(design.schema.classes, design.counts):
         if size < needed:
-            raise DiscrimError(
+            raise SingularError(
                 f"Group {quoted(label)} has {counted(size, 'row')}, but {purpose} needs at least "
                 f"{needed} in each group for {counted(design.width, 'column')}. {remedy}"
             )
@@ -58,7 +58,7 @@ def full_rank(
     constant = np.flatnonzero(whitening.sd == 0)
     columns = constant if len(constant) else whitening.dependent_columns()
     fault = "collinear" if not len(constant) else "constant"
-    raise DiscrimError(
+    raise SingularError(
         f"The covariance is singular: {where}, {design.schema.names(columns)} "
         f"{'is' if len(columns) == 1 else 'are'} {fault}. {remedy}"
     )
@@ -87,8 +87,9 @@ def pooled_covariance(design: Design, purpose: str) -> Whitening:
     """The whitening of the pooled covariance, for tests that need it to have full rank."""
     df = check_within_df(design)
     if df < design.width:
-        raise DiscrimError(
-            f"The covariance is singular: {purpose} needs at least {design.width + len(design.counts)} rows "
+        raise SingularError(
+            f"The covariance is singular: {purpose} needs at least "
+            f"{design.width + len(design.counts)} rows "
             f"for {design.width} columns, but there are {design.total:g}. Use fewer columns."
         )
     moments = design.moments()

@@ -90,7 +90,8 @@ class Mardia(Result):
         rejected = [str(label) for label, fails in self.rejected.items() if fails]
         if not rejected:
             return "Normality is not rejected at the 5% level. That does not show that it holds."
-        return f"Normality is rejected at the 5% level{' in ' + ', '.join(rejected) if self.is_grouped else ''}."
+        where = f" in {', '.join(rejected)}" if self.is_grouped else ""
+        return f"Normality is rejected at the 5% level{where}."
 
     def blocks(self) -> Iterator[Block]:
         yield from self.design.omissions()
@@ -145,7 +146,7 @@ def _skewness(z: Floats) -> float:
         def moments(blocks: Any, later: Floats = later) -> Any:
             return sum((later[:, at] * later[0, at]) @ later[:, at].T for at in blocks)
 
-        squares = sum(in_shares(moments, rows, block_rows(len(later)))) ** 2
+        squares = np.sum(in_shares(moments, rows, block_rows(len(later))), axis=0) ** 2
         # Count each triple whose least index is `first` in all of its orders.
         total += squares[0, 0] + 3 * squares[0, 1:].sum() + 3 * squares[1:, 1:].sum()
     return float(total / rows**2)

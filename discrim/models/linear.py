@@ -16,6 +16,7 @@ from discrim.contract.model import LeftOut
 from discrim.contract.scoring import Rule
 from discrim.design.design import Design
 from discrim.engine import linear
+from discrim.engine.moments import weighted_centre
 from discrim.engine.posterior import Scored
 from discrim.engine.whitening import DEFAULT_TOL, Whitening
 from discrim.errors import DiscrimError, warn
@@ -66,8 +67,8 @@ class LDA(NormalModel):
     def summary(self) -> LDASummary:
         return LDASummary(self)
 
-    def tables(self) -> Iterator[Block]:
-        yield from super().tables()
+    def printout(self) -> Iterator[Block]:
+        yield from super().printout()
         yield matrix("Coefficients of linear discriminants:", self.scaling)
         if len(self.singular_values) > 1:
             yield vector("Proportion of trace:", self.proportion_of_trace.round(4))
@@ -154,10 +155,6 @@ class LDA(NormalModel):
     def log_density_ratio(self, first: int, second: int) -> tuple[float, Floats, None]:
         slopes = self.whitening.solve(self.centres[first] - self.centres[second])
         return -float(slopes @ (self.centres[first] + self.centres[second])) / 2, slopes, None
-
-
-def weighted_centre(means: Floats, prior: Floats) -> Floats:
-    return np.asarray(means[0] + prior @ (means - means[0]) / prior.sum())
 
 
 @classifier(moments="pooled", weights=True, sweeps=sweeps_for(pooled=True))

@@ -60,7 +60,7 @@ class NormalModel(Model):
     def means(self) -> pd.DataFrame:
         return self.class_table(self.centres)
 
-    def tables(self) -> Iterator[Block]:
+    def printout(self) -> Iterator[Block]:
         yield self.prior_table()
         yield matrix("Group means:", self.means)
 
@@ -109,7 +109,8 @@ class NormalModel(Model):
         first, second = class_position("a", a, classes), class_position("b", b, classes)
         if first == second or not self.priors[[first, second]].all():
             raise DiscrimError(
-                f"A boundary needs two different classes with positive priors, not {listing([a, b])}."
+                "A boundary needs two different classes with positive priors, not "
+                f"{listing([a, b])}."
             )
         constant, slopes, curvature = self.log_density_ratio(first, second)
         constant += np.log(self.priors[first] / self.priors[second])

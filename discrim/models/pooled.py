@@ -94,7 +94,8 @@ def _amount(
 def _warn_of_rank(design: Design, whitening: Whitening, df: float) -> None:
     if whitening.rank >= _CROWDED * df:
         warn(
-            f"With {counted(design.width, 'column')} for {counted(design.total, 'row')}, apparent accuracy "
+            f"With {counted(design.width, 'column')} for {counted(design.total, 'row')}, apparent "
+            "accuracy "
             'means little. Judge the fit with CV=True, and consider shrinkage="auto".'
         )
     elif whitening.rank < np.count_nonzero(whitening.sd):
@@ -103,5 +104,6 @@ def _warn_of_rank(design: Design, whitening: Whitening, df: float) -> None:
             f"The variables {design.schema.names(columns)}" if len(columns) else "Some variables"
         )
         warn(
-            f"{subject} are collinear. The fit uses their independent part, so read the coefficients with care."
+            f"{subject} are collinear. The fit uses their independent part, so read the "
+            "coefficients with care."
         )

@@ -55,13 +55,13 @@ class QDA(QuadraticModel):
     def _triangle(self, k: int) -> Floats:
         root = self.gaussians.roots[k]
         sizes = np.linalg.norm(root, axis=1)[:, None]
-        factor = np.linalg.qr(np.linalg.inv(root / sizes), mode="r")
+        factor = np.linalg.qr(np.linalg.inv(root / sizes))[1]
         triangle = np.triu(np.linalg.inv(factor)) * np.sign(factor.diagonal()) * sizes
         if (rows := self.design.held) is None:
             return np.asarray(triangle)
         # R's signs are those of a Householder QR of the rows themselves.
         centred = rows.x.take(np.flatnonzero(rows.codes == k)).dense() - self.centres[k]
-        return np.asarray(triangle * np.sign(np.linalg.qr(centred, mode="r").diagonal()))
+        return np.asarray(triangle * np.sign(np.linalg.qr(centred)[1].diagonal()))
 
     def summary(self) -> QDASummary:
         return QDASummary(self)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -70,7 +70,8 @@ class _Summary(Result):
         except DiscrimError as error:
             apparent = confusion(self.fit).overall
             yield Text(
-                f"Apparent accuracy, which is optimistic: {apparent:.4g}. Leave-one-out is not shown. {error}"
+                f"Apparent accuracy, which is optimistic: {apparent:.4g}. Leave-one-out is not "
+                f"shown. {error}"
             )
 
 
@@ -84,8 +85,8 @@ class LDASummary(_Summary):
         fit = self.fit
         return fit.method in ("moment", "mle") and not fit.shrinkage and not is_wide(fit.design)
 
-    def _by_discriminant(self, values: Floats, index: object) -> pd.DataFrame:
-        return pd.DataFrame(values, index, self.fit.discriminant_names)  # type: ignore[arg-type]
+    def _by_discriminant(self, values: Floats, index: Any) -> pd.DataFrame:
+        return pd.DataFrame(values, index, self.fit.discriminant_names)
 
     @labelled
     def canonical(self) -> pd.DataFrame:
@@ -157,7 +158,8 @@ class LDASummary(_Summary):
         yield matrix("Canonical discriminant functions:", self.canonical, _DIGITS)
         if self._is_testable:
             yield Text(
-                "Each row's Wilks' lambda and Bartlett's chi-square test that dimension and all later ones."
+                "Each row's Wilks' lambda and Bartlett's chi-square test that dimension and all "
+                "later ones."
             )
         else:
             yield Text("No tests are given: they do not hold for robust, shrunk or wide fits.")

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from discrim.arrays import Floats
+
 _EPSILON = float(np.finfo(float).eps)
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 STAR_LEGEND = "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
@@ -83,3 +85,12 @@ def format_statistics(values: Iterable[float], digits: int) -> list[str]:
 def p_value_text(p_value: float) -> str:
     """What follows the word "p-value" in a sentence."""
     return f"= {format_number(p_value, 4)}" if p_value > 1e-300 else "< 1e-300"
+
+
+def format_estimates(estimates: Floats, errors: Floats, digits: int) -> tuple[list[str], list[str]]:
+    """Estimates and standard errors in one notation, with `digits` figures for the smallest."""
+    values = np.concatenate([estimates, errors])
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    decimals = max(1, digits - 1 - math.floor(math.log10(sizes.min()))) if len(sizes) else 1
+    cells = format_numbers([round(float(value), decimals) for value in values], digits)
+    return cells[: len(estimates)], cells[len(estimates) :]

@@ -1,0 +1,149 @@
+"""Localized linear discriminant analysis, as klaR's loclda."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from discrim.arguments import flag, whole
+from discrim.arrays import Bools, Floats, Ints
+from discrim.contract.classifier import classifier
+from discrim.contract.model import LeftOut, Model
+from discrim.contract.scoring import Rule
+from discrim.design.design import Design
+from discrim.engine.neighbours import TIE
+from discrim.engine.posterior import Scored, log
+from discrim.errors import DiscrimError
+from discrim.random.folds import members_of
+from discrim.report.blocks import Block, Text, vector
+
+_BLOCK_CELLS = 300_000
+_RIDGE = 1e-12  # on the correlation scale: far below anything real, but never singular
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LocalLDA(Model):
+    """For each new row, an lda of its `k` nearest training rows, weighted by distance."""
+
+    k: int
+    weight_func: Callable[[Floats], Any] | None
+    weighted_apriori: bool
+
+    generative = False
+    needs_rows = True
+
+    @cached_property
+    def _by_class(self) -> tuple[Floats, Ints, list[slice]]:
+        """The rows (p, n) grouped by class, where each row went, and each class's stretch."""
+        order = np.concatenate(members_of(self.design.rows.codes))
+        stops = np.cumsum(self.design.counts).astype(int)
+        x = np.ascontiguousarray(self.design.rows.x.take(order).dense().T)
+        return x, np.argsort(order), [slice(start, stop) for start, stop in zip([0, *stops], stops)]
+
+    def rule(self, prior: Floats) -> Rule:
+        cells = self.design.width * max(int(self.design.total), self.design.width)
+        return Rule(self._score, rows=max(_BLOCK_CELLS // cells, 1))
+
+    def left_out_rule(self) -> Callable[[LeftOut], Scored]:
+        return lambda rows: self._score(rows.x, self._by_class[1][rows.rows])
+
+    def _weights(self, gaps: Floats, own_rows: Ints | None) -> tuple[Floats, Bools]:
+        distances = np.sqrt(np.einsum("qpn,qpn->qn", gaps, gaps))
+        if own_rows is not None:
+            distances[np.arange(len(gaps)), own_rows] = np.inf
+        last = min(self.k, distances.shape[1] - (own_rows is not None)) - 1
+        radius = np.partition(distances, last, axis=1)[:, last, None]
+        near = distances <= radius * (1 + TIE)
+        relative = np.minimum(distances / np.where(radius > 0, radius, 1), 1)
+        if self.weight_func is None:
+            return np.exp(-relative) * near, near
+        weights = np.broadcast_to(np.asarray(self.weight_func(relative), dtype=float), near.shape)
+        if not (np.isfinite(weights) & (weights >= 0))[near].all():
+            raise DiscrimError(
+                "weight_func must give a finite, non-negative weight for each distance from 0 to 1."
+            )
+        return np.where(near, weights, 0), near
+
+    def _score(self, x: Floats, own_rows: Ints | None = None) -> Scored:
+        training, _, stretches = self._by_class
+        gaps = training - x[:, :, None]
+        weights, near = self._weights(gaps, own_rows)
+        totals, sizes = (
+            np.array([each[:, rows].sum(axis=1) for rows in stretches]) for each in (weights, near)
+        )
+        means, usable = (
+            np.zeros((len(x), x.shape[1], len(stretches))),
+            np.zeros(totals.shape, dtype=bool),
+        )
+        for k, rows in enumerate(stretches):
+            shares = weights[:, rows] / np.where(totals[k] > 0, totals[k], 1)[:, None]
+            spread = 1 - np.einsum("qn,qn->q", shares, shares)
+            usable[k] = (totals[k] > 0) & (spread > 1e-12)
+            means[:, :, k] = (gaps[:, :, rows] @ shares[:, :, None])[..., 0]
+            gaps[:, :, rows] -= means[:, :, k, None]
+            weights[:, rows] = (
+                shares * (usable[k] * sizes[k] / np.where(usable[k], spread, 1))[:, None]
+            )
+        gaps *= np.sqrt(weights / np.maximum(((sizes - 1) * usable).sum(axis=0), 1)[:, None])[
+            :, None
+        ]
+        distances = self._mahalanobis(gaps @ gaps.transpose(0, 2, 1), means)
+        scores = log(usable * (totals if self.weighted_apriori else 1.0)) - distances / 2
+        # Where no class has two neighbours there is no covariance, and the neighbours just vote.
+        votes = np.where(totals.any(axis=0), totals, sizes)
+        return Scored(np.where(usable.any(axis=0), scores, log(votes)))
+
+    def _mahalanobis(self, covariances: Floats, means: Floats) -> Floats:
+        """In a singular neighbourhood, the class that is nearest along the flat directions wins."""
+        sd = np.maximum(np.sqrt(covariances.diagonal(0, 1, 2)), 1e-4 * self._overall_sd)[:, :, None]
+        correlations = covariances / sd / sd.transpose(0, 2, 1) + _RIDGE * np.eye(means.shape[1])
+        return np.asarray(
+            np.einsum("qpk,qpk->kq", means / sd, np.linalg.solve(correlations, means / sd))
+        )
+
+    @cached_property
+    def _overall_sd(self) -> Floats:
+        return np.asarray(self._by_class[0].std(axis=1))
+
+    def printout(self) -> Iterator[Block]:
+        priors = "weighted" if self.weighted_apriori else "equal"
+        yield Text(
+            f"Localized lda on each row's {self.k} nearest neighbours, with {priors} local priors."
+        )
+        yield vector("Training rows:", self.counts)
+
+
+@classifier()
+def loclda(
+    design: Design,
+    *,
+    k: int | None = None,
+    weight_func: Callable[[Floats], Any] | None = None,
+    weighted_apriori: bool = True,
+) -> LocalLDA:
+    """Localized lda. Neighbours go by Euclidean distance, so the columns' units matter.
+
+    Args:
+        k: The number of neighbours. By default, or if there are fewer rows, all of them.
+        weight_func: Turns an array of distances, from 0 to 1 at the k-th neighbour, into
+            weights. By default `exp(-distance)`.
+        weighted_apriori: Take the classes' shares of the weight as priors. If False, equal ones.
+
+    >>> from discrim import load_dataset
+    >>> loclda("Species ~ .", load_dataset("iris"), k=100).predict().class_.iloc[0]
+    'setosa'
+    """
+    if weight_func is not None and not callable(weight_func):
+        raise DiscrimError("weight_func must be a function of an array of distances.")
+    rows = len(design.rows.codes)
+    return LocalLDA(
+        design=design,
+        priors=design.counts / design.total,
+        k=rows if k is None else min(whole("k", k, 1), rows),
+        weight_func=weight_func,
+        weighted_apriori=flag("weighted_apriori", weighted_apriori),
+    )

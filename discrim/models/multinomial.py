@@ -1,0 +1,94 @@
+"""Multinomial logistic regression, as nnet's multinom."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats
+from discrim.contract.classifier import classifier
+from discrim.design.design import Design
+from discrim.engine import newton
+from discrim.inference.tails import two_sided_normal
+from discrim.models.logistic import Logistic, logistic_fields
+from discrim.report.blocks import Block, Verbatim, matrix
+from discrim.report.numbers import format_number
+from discrim.report.result import Result, labelled
+
+_TOLERANCE, _MOST_ITERATIONS = 1e-10, 100
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Multinom(Logistic):
+    """The log odds of each later class against the first."""
+
+    def by_class(self, values: Floats) -> pd.DataFrame:
+        return pd.DataFrame(
+            values, self.design.schema.class_index[1:], self.coefficient_names, copy=True
+        )
+
+    @labelled
+    def coefficients(self) -> pd.DataFrame:
+        return self.by_class(self.estimates)
+
+    def coef(self) -> pd.DataFrame:
+        return self.coefficients
+
+    def summary(self) -> MultinomSummary:
+        return MultinomSummary(self)
+
+    def printout(self) -> Iterator[Block]:
+        yield matrix("Coefficients:", self.coefficients)
+        yield Verbatim(
+            f"Residual Deviance: {format_number(self.deviance)} \nAIC: {format_number(self.aic)} "
+        )
+        yield from self.cautions()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MultinomSummary(Result):
+    fit: Multinom
+
+    @labelled
+    def coefficients(self) -> pd.DataFrame:
+        return self.fit.coefficients
+
+    @labelled
+    def standard_errors(self) -> pd.DataFrame:
+        return self.fit.by_class(self.fit.errors)
+
+    @labelled
+    def z(self) -> pd.DataFrame:
+        return self.coefficients / self.standard_errors
+
+    @labelled
+    def p_values(self) -> pd.DataFrame:
+        return self.fit.by_class(two_sided_normal(self.z.to_numpy()))
+
+    def blocks(self) -> Iterator[Block]:
+        coefficients, *rest = self.fit.printout()
+        yield from self.fit.design.heading()
+        yield coefficients
+        yield matrix("Std. Errors:", self.standard_errors)
+        yield from rest
+        yield matrix("z values:", self.z, 4)
+        yield matrix(f"p-values (after {self.fit.iterations} Newton iterations):", self.p_values, 4)
+
+
+def _solve(likelihood: newton.Likelihood, design: Design) -> newton.Solution:
+    start = np.zeros((likelihood.classes - 1, likelihood.width))
+    return newton.maximise(likelihood, start, _TOLERANCE, _MOST_ITERATIONS)
+
+
+@classifier(weights=True, keeps_constants=True)
+def multinom(design: Design) -> Multinom:
+    """Logistic regression for any number of classes, with the first as the baseline.
+
+    >>> from discrim import load_dataset
+    >>> round(multinom("Species ~ Sepal.Length", load_dataset("iris")).deviance, 2)
+    182.07
+    """
+    return Multinom(**logistic_fields(design, _solve))

@@ -1,0 +1,139 @@
+"""Probabilistic linear discriminant analysis: the two-covariance model of Ioffe (2006)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from discrim.arrays import Floats
+from discrim.contract.classifier import classifier
+from discrim.contract.model import Model
+from discrim.contract.scoring import Rule
+from discrim.design.builder import check_finite
+from discrim.design.design import Design
+from discrim.engine.moments import weighted_centre
+from discrim.engine.posterior import Scored
+from discrim.errors import DiscrimError
+from discrim.labels import class_prior
+from discrim.models.pooled import pooled_estimate
+from discrim.report.blocks import Block, matrix, vector
+from discrim.report.result import labelled
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PLDA(Model):
+    """Class centres are normal about `centre`, and rows are normal about their class's centre.
+
+    Along the latent `axes` (p, d) the first has variances `spreads` and the second has 1.
+    Along any other direction the centres do not vary.
+    """
+
+    centre: Floats
+    axes: Floats
+    spreads: Floats
+    latent_means: Floats
+
+    @property
+    def _names(self) -> list[str]:
+        return [f"U{at + 1}" for at in range(len(self.spreads))]
+
+    @labelled
+    def scaling(self) -> pd.DataFrame:
+        """The coefficients of the latent variables."""
+        return pd.DataFrame(self.axes, self.design.schema.columns, self._names, copy=True)
+
+    @labelled
+    def psi(self) -> pd.Series[float]:
+        """The variance of the class centres along each latent variable."""
+        return pd.Series(self.spreads, self._names)
+
+    def coef(self) -> pd.DataFrame:
+        return self.scaling
+
+    def _latent(self, x: Floats) -> Floats:
+        return self.axes.T @ (x - self.centre).T
+
+    def rule(self, prior: Floats) -> Rule:
+        sizes = self.design.counts[:, None]
+        uncertainty = self.spreads / (sizes * self.spreads + 1)
+        centres, variances = sizes * uncertainty * self.latent_means, 1 + uncertainty
+
+        def score(x: Floats) -> Scored:
+            u = self._latent(x)
+            rows = [
+                (-0.5 / v) @ (u - c[:, None]) ** 2 - np.log(v).sum() / 2
+                for c, v in zip(centres, variances)
+            ]
+            return Scored(np.array(rows), u)
+
+        return Rule(score, self._names)
+
+    def same_class(self, first: Any, second: Any) -> pd.Series[float]:
+        """The log-likelihood ratio that two rows share a class, which may be one never seen.
+
+        Rows are paired by position; a single row is compared with each row of the other table.
+        Positive values favour one class.
+
+        >>> from discrim import load_dataset
+        >>> iris = load_dataset("iris")
+        >>> (plda("Species ~ .", iris).same_class(iris.iloc[0], iris.iloc[[1, 120]]) > 0).tolist()
+        [True, False]
+        """
+        sides = [self.read(first), self.read(second)]
+        sizes = [len(x) for x, _ in sides]
+        if sizes[0] != sizes[1] and 1 not in sizes:
+            raise DiscrimError(
+                f"same_class() pairs rows, but the tables have {sizes[0]} and {sizes[1]}."
+            )
+        for x, index in sides:
+            check_finite(x, self.design.schema.columns, index, allow_missing=True)
+        u, v, psi = (
+            self._latent(sides[0][0].dense()),
+            self._latent(sides[1][0].dense()),
+            self.spreads,
+        )
+        # Their sum and difference are independent under both hypotheses.
+        gain = psi / (1 + psi) / 4
+        ratio = gain / (1 + 2 * psi) @ (u + v) ** 2 - gain @ (u - v) ** 2
+        constant = (np.log1p(psi) - np.log1p(2 * psi) / 2).sum()
+        return pd.Series(ratio + constant, sides[sizes[0] == 1][1], name="log_likelihood_ratio")
+
+    def printout(self) -> Iterator[Block]:
+        yield self.prior_table()
+        yield matrix("Coefficients of latent variables:", self.scaling)
+        yield vector("Variance of class centres (1 within classes):", self.psi)
+
+
+@classifier(moments="pooled", weights=True)
+def plda(design: Design, *, prior: Any = None) -> PLDA:
+    """Probabilistic lda: class posteriors, and `same_class` for classes never seen in training.
+
+    The estimates are Ioffe's closed form, which is the maximum likelihood for classes of one
+    size. With unequal sizes it uses their mean.
+
+    >>> from discrim import load_dataset
+    >>> plda("Species ~ .", load_dataset("iris"), CV=True).accuracy
+    0.98
+    """
+    means, whitening, _ = pooled_estimate(design)
+    shares = design.counts / design.total
+    centre = weighted_centre(means, shares)
+    weighted = np.sqrt(shares)[:, None] * whitening.apply(means - centre)
+    _, singular_values, directions = np.linalg.svd(weighted, full_matrices=False)
+    # The spread of the class means includes their sampling variance, 1 / size.
+    spreads = np.maximum(singular_values**2 - len(shares) / design.total, 0)
+    kept = max(np.count_nonzero(spreads), 1)
+    axes = whitening.coefficients(directions[:kept]).T
+    priors = class_prior(prior, design.schema.classes, design.counts)
+    return PLDA(
+        design=design,
+        priors=priors,
+        centre=centre,
+        axes=axes,
+        spreads=spreads[:kept],
+        latent_means=(means - centre) @ axes,
+    )
