@@ -1,0 +1,1 @@
+"""Pictures. Only `canvas` imports matplotlib, and only when something is drawn."""

@@ -1,0 +1,157 @@
+"""The training rows of an lda fit, on its discriminants."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from discrim.arguments import flag, whole
+from discrim.arrays import Floats, Ints
+from discrim.engine.linear import nearness
+from discrim.errors import DiscrimError
+from discrim.models.linear import LDA
+from discrim.plots import style
+from discrim.plots.histograms import stacked
+from discrim.plots.regions import draw_regions
+
+_MOST_PAIRED = 4  # by default
+_MOST_ARROWS = 8
+_RADIUS = np.sqrt(-2 * np.log(0.05))  # holds 95% of a bivariate normal
+
+
+def draw_lda(
+    fit: LDA,
+    *,
+    dimen: int | None = None,
+    type: str = "histogram",
+    ellipses: bool = True,
+    borders: bool = False,
+    arrows: bool = False,
+    ax: Any = None,
+) -> Any:
+    schema, codes = fit.design.schema, fit.design.rows.codes
+    style.check_classes(schema.classes)
+    wanted = (
+        (2 if ax is not None or borders or arrows else _MOST_PAIRED)
+        if dimen is None
+        else whole("dimen", dimen, 1, 10)
+    )
+    scores = np.transpose(fit.predict(dimen=wanted).coordinates)  # type: ignore[arg-type]
+    count, shown = scores.shape[1], style.thinned(codes)
+    labels = [f"{name} ({share:.1%} of trace)" for name, share in fit.proportion_of_trace.items()]
+    if count != 2 and (flag("borders", borders) or flag("arrows", arrows)):
+        raise DiscrimError(f"borders= and arrows= need a plot of two discriminants, not {count}.")
+    if count == 1:
+        style.no_axes(ax, "The plot of one discriminant")
+        return stacked(scores[:, 0], codes, schema.classes, labels[0], type)
+    legend = {
+        "classes": schema.classes,
+        "title": schema.response.label,
+        "shown": (len(shown), len(codes)),
+    }
+    if count > 2:
+        style.no_axes(ax, "The plot of more than two discriminants")
+        figure = _pairs(scores, codes, shown, labels, flag("ellipses", ellipses))
+        style.class_legend(figure, **legend, loc="outside right upper")  # type: ignore[arg-type]
+        return figure
+    ax = style.one_panel(ax, 11 if arrows else 8)
+    _plane(ax, scores, codes, shown, flag("ellipses", ellipses))
+    # Both axes have one scale, so a weak second discriminant needs some room.
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    extra = max(0.45 * (right - left) - (top - bottom), 0) / 2
+    ax.set_ylim(bottom - extra, top + extra)
+    if arrows:
+        _arrows(ax, fit.summary().structure.to_numpy()[:, :2], schema.columns)
+    limits = ax.get_xlim(), ax.get_ylim()
+    if borders:
+        centroids, offsets = (
+            fit.summary().centroids.to_numpy()[:, :2],
+            fit.offsets(fit.priors)[:, None],
+        )
+        draw_regions(ax, lambda grid: nearness(grid.T, centroids) + offsets, limits, 300)
+    ax.set(xlabel=labels[0], ylabel=labels[1])
+    ax.set_aspect("equal", adjustable="box")
+    style.class_legend(ax, **legend)  # type: ignore[arg-type]
+    return ax.figure
+
+
+def _plane(
+    ax: Any, points: Floats, codes: Ints, shown: Ints, ellipses: bool, size: float = 5.5
+) -> None:
+    style.scatter(ax, points[shown], codes[shown], size)
+    angles = np.linspace(0, 2 * np.pi, 120)
+    for k in range(codes.max() + 1):
+        own = points[codes == k]
+        centre = own.mean(axis=0)
+        if ellipses and len(own) > 2:
+            variances, axes = np.linalg.eigh(np.cov(own.T))
+            outline = (axes * np.sqrt(np.abs(variances))) @ [np.cos(angles), np.sin(angles)]
+            ax.plot(*(centre[:, None] + _RADIUS * outline), color=style.colour(k), lw=1.3)
+        ax.plot(
+            *centre,
+            style.marker(k),
+            color=style.colour(k),
+            ms=2 * size,
+            mec=style.INK,
+            mew=1.4,
+            zorder=4,
+        )
+
+
+def _pairs(scores: Floats, codes: Ints, shown: Ints, labels: list[str], ellipses: bool) -> Any:
+    side = scores.shape[1] - 1
+    figure = style.figure_of(2.7 * side + 2.6, 2.6 * side + 0.4)
+    panels = figure.subplots(side, side, sharex="col", sharey="row")
+    for row, column in itertools.product(range(side), repeat=2):
+        ax = panels[row, column]
+        if column > row:
+            ax.remove()
+            continue
+        _plane(ax, scores[:, [column, row + 1]], codes, shown, ellipses, 4)
+        ax.set(xlabel=labels[column] * (row == side - 1), ylabel=labels[row + 1] * (column == 0))
+    return figure
+
+
+def _arrows(ax: Any, loadings: Floats, names: list[str]) -> None:
+    """The strongest structure correlations. Their labels stand in widened margins, a line apart."""
+    strongest = np.argsort(-np.hypot(*loadings.T))[:_MOST_ARROWS]
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    tips = loadings * 0.75 * min(-left, right, -bottom, top) / np.abs(loadings).max()
+    line, labels = 0.075 * (top - bottom), [style.plain(name, 20, 1) for name in names]
+    letter = 0.024 * max(right - left, top - bottom)
+    for side in (-1, 1):
+        own = sorted(
+            (at for at in strongest if (tips[at, 0] >= 0) == (side > 0)), key=lambda at: tips[at, 1]
+        )
+        if not own:
+            continue
+        room = letter * (1 + max(len(labels[at]) for at in own))
+        ax.set_xlim(**({"right": right + room} if side > 0 else {"left": left - room}))
+        steps = line * np.arange(len(own))
+        heights = np.maximum.accumulate(tips[own, 1] - steps) + steps
+        heights -= max(heights[-1] - (top - line), (heights - tips[own, 1]).mean())
+        for at, height in zip(own, heights):
+            ax.annotate(
+                "",
+                tips[at],
+                (0, 0),
+                arrowprops={"arrowstyle": "-|>", "color": style.INK, "shrinkA": 0, "shrinkB": 0},
+                zorder=5,
+            )
+            ax.annotate(
+                labels[at],
+                tips[at],
+                (right if side > 0 else left, height),
+                ha="left" if side > 0 else "right",
+                va="center",
+                fontsize=9,
+                arrowprops={
+                    "arrowstyle": "-",
+                    "color": style.FAINT,
+                    "lw": 0.6,
+                    "relpos": (float(side < 0), 0.5),
+                },
+                zorder=6,
+            )
