@@ -12,8 +12,21 @@ from discrim.metrics.confusion_matrix import confusion
 from discrim.metrics.measures import ucpm
 from discrim.metrics.roc_curve import roc
 from discrim.metrics.tables import errormatrix, table
+from discrim.models.bayes import naive_bayes
+from discrim.models.binomial import glm
+from discrim.models.indicators import indicator_regression
 from discrim.models.linear import lda
+from discrim.models.local import loclda
+from discrim.models.multinomial import multinom
+from discrim.models.nearest import knn, knn_cv, sknn
+from discrim.models.network import nnet
+from discrim.models.probabilistic import plda
 from discrim.models.quadratic import qda
+from discrim.models.regularized import rda
+from discrim.models.support_vectors import svm
+from discrim.plots.histograms import ldahist
+from discrim.plots.partitions import partimat
+from discrim.plots.regions import plot_regions
 from discrim.random.draws import rnorm, runif, sample, set_seed
 from discrim.selection.exhaustive import best_subset
 from discrim.selection.stepwise import stepclass
@@ -21,3 +34,53 @@ from discrim.selection.wilks import greedy_wilks
 from discrim.standardize import scale
 from discrim.validation.comparison import compare
 from discrim.validation.cross_validation import cv
+
+__all__ = [
+    "DiscrimError",
+    "DiscrimWarning",
+    "best_subset",
+    "box_m",
+    "check_assumptions",
+    "coef",
+    "compare",
+    "confusion",
+    "cv",
+    "disc_power",
+    "errormatrix",
+    "glm",
+    "greedy_wilks",
+    "group_statistics",
+    "indicator_regression",
+    "knn",
+    "knn_cv",
+    "lda",
+    "ldahist",
+    "list_datasets",
+    "load_dataset",
+    "loclda",
+    "manova",
+    "mardia_test",
+    "multinom",
+    "naive_bayes",
+    "nnet",
+    "partimat",
+    "plda",
+    "plot",
+    "plot_regions",
+    "predict",
+    "qda",
+    "rda",
+    "rnorm",
+    "roc",
+    "runif",
+    "sample",
+    "scale",
+    "set_seed",
+    "sknn",
+    "stepclass",
+    "summary",
+    "svm",
+    "table",
+    "ucpm",
+    "update",
+]

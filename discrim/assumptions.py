@@ -52,7 +52,7 @@ class Assumptions(Result):
 
     @labelled
     def inflation(self) -> pd.Series[float]:
-        """Each variable's variance inflation factor within the groups; infinite if it is redundant."""
+        """Variance inflation factors within the groups; infinite for a redundant variable."""
         if is_wide(self.design):
             raise DiscrimError("The columns outnumber the rows, so they are bound to be collinear.")
         moments = self.design.moments()
@@ -63,7 +63,7 @@ class Assumptions(Result):
 
     @labelled
     def outliers(self) -> pd.DataFrame:
-        """Rows too far from their own group's mean, at the 5% level with Bonferroni's correction."""
+        """Rows too far from their own group's mean, at 5% with Bonferroni's correction."""
         rows = self.design.rows
         with holding_warnings():
             model = self.fit if isinstance(self.fit, NormalModel) else lda(self.design)
@@ -78,7 +78,9 @@ class Assumptions(Result):
             },
             rows.labels,
         )
-        return table[tails < _LEVEL / len(tails)].sort_values("distance", ascending=False)
+        return table.iloc[np.flatnonzero(tails < _LEVEL / len(tails))].sort_values(
+            "distance", ascending=False
+        )
 
     @cached_property
     def _leave_one_out(self) -> dict[str, float | str]:
@@ -113,9 +115,13 @@ class Assumptions(Result):
 
     def _sizes(self) -> list[Block]:
         counts, width = self.fit.counts, self.design.width
-        text = f"from {counts.min():,g} ({quoted(counts.idxmin())}) to {counts.max():,g}, for {counted(width, 'variable')}."
+        smallest = f"{counts.min():,.10g} ({quoted(counts.idxmin())})"
+        text = f"from {smallest} to {counts.max():,.10g}, for {counted(width, 'variable')}."
         if counts.min() < 5 * width:
-            text += " With under five rows for each variable, a group's own covariance is poorly estimated, which hurts qda most."
+            text += (
+                " With under five rows for each variable, a group's own covariance is poorly "
+                "estimated, which hurts qda most."
+            )
         return [Text(text)]
 
     def _normality(self) -> list[Block]:
@@ -135,9 +141,13 @@ class Assumptions(Result):
 
     def _collinearity(self) -> list[Block]:
         factors = self.inflation
-        text = f"the largest variance inflation within the groups is {factors.max():.3g}, for {quoted(factors.idxmax())}."
+        largest = f"{factors.max():.3g}, for {quoted(factors.idxmax())}"
+        text = f"the largest variance inflation within the groups is {largest}."
         if len(large := factors.index[factors > _LARGE_INFLATION]):
-            text += f" It is above {_LARGE_INFLATION} for {listing(large)}: their coefficients are unstable, though predictions need not be."
+            text += (
+                f" It is above {_LARGE_INFLATION} for {listing(large)}: their coefficients are "
+                "unstable, though predictions need not be."
+            )
         return [Text(text)]
 
     def _outliers(self) -> list[Block]:

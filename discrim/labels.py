@@ -167,7 +167,7 @@ def is_unlabelled(index: pd.Index[Any], classes: Labels) -> bool:
 def class_prior(prior: Any, classes: Labels, counts: Floats) -> Floats:
     """The priors that were asked for, or the classes' shares of the rows."""
     if prior is None:
-        return counts / counts.sum()
+        return counts / float(counts.sum())
     values = by_class("prior", prior, classes)
     if values.min() < 0 or round(values.sum(), 5) != 1:
         raise DiscrimError(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from discrim.arrays import Floats, Ints
+from discrim.arrays import Array, Floats, Ints
 from discrim.engine.matrix import Matrix
 from discrim.formula import coding
 from discrim.formula.factors import recoded
@@ -101,7 +101,7 @@ class Blueprint:
         def is_plain(term: Term) -> bool:
             return len(term.variables) == 1 and term.variables[0] in places
 
-        panels = []
+        panels: list[Array] = []
         for passes_through, run in itertools.groupby(terms, is_plain):
             if passes_through:
                 panels += numbers.select([places[term.variables[0]] for term in run]).panels

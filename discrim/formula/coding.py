@@ -86,7 +86,7 @@ def build_term(parts: Sequence[Floats | tuple[Ints, Contrast]]) -> Floats:
     return columns
 
 
-def _for_patsy(part: Floats | tuple[Ints, Contrast], rows: slice) -> Floats | pd.Categorical:
+def _for_patsy(part: Floats | tuple[Ints, Contrast], rows: slice) -> object:
     if not isinstance(part, tuple):
         return part[rows]
     return pd.Categorical.from_codes(

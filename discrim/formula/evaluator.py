@@ -124,7 +124,8 @@ class Evaluator:
         if rows != self.rows:
             missing = f" {self.table.no_such_column(name)}" if self.table.names else ""
             raise DiscrimError(
-                f"Your variable {name!r} has {rows:,} values, but there are {self.rows:,} rows.{missing}"
+                f"Your variable {name!r} has {rows:,} values, but there are {self.rows:,} "
+                f"rows.{missing}"
             )
         if isinstance(index, pd.Index):
             if self.index is not None and not index.equals(self.index):

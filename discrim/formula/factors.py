@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -159,7 +160,7 @@ def _interval_names(edges: Floats, closed_right: bool, closed_ends: bool, digits
         if len(set(words)) == len(words):
             break
     opening, closing = "(]" if closed_right else "[)"
-    names = [f"{opening}{low},{high}{closing}" for low, high in zip(words, words[1:])]
+    names = [f"{opening}{low},{high}{closing}" for low, high in itertools.pairwise(words)]
     if closed_ends:
         names[0], names[-1] = "[" + names[0][1:], names[-1][:-1] + "]"
     return names

@@ -52,7 +52,7 @@ def from_series(column: pd.Series[Any]) -> Value:
     if dtype.kind == "M":
         column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
     if dtype.kind in "Mm":
-        return (column / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+        return np.asarray(column.dt.total_seconds().to_numpy(float, na_value=np.nan) / 86_400)
     if dtype.kind == "c":
         raise DiscrimError(f"Column {column.name!r} holds complex numbers. Split it in two.")
     return _interpreted(factorise(column))

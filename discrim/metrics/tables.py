@@ -31,7 +31,11 @@ class CountTable(Result):
     def counts(self) -> Any:
         """The table as a DataFrame, or as a Series if it is one-way."""
         axes = [pd.Index(levels, name=name) for levels, name in zip(self.levels, self.names)]
-        return pd.Series(self.cells, axes[0]) if len(axes) == 1 else pd.DataFrame(self.cells, *axes)
+        return (
+            pd.Series(self.cells, axes[0])
+            if len(axes) == 1
+            else pd.DataFrame(self.cells, axes[0], axes[1])
+        )
 
     def sum(self, axis: int | None = None, **options: Any) -> Any:
         return self.cells.sum(axis, **options)
@@ -74,7 +78,9 @@ def table(*labels: Any, **named: Any) -> CountTable:
         return CountTable(counts, (factor.levels,), names)
     if len(sides) != 2:
         raise DiscrimError(f"table() takes one or two sets of labels, not {len(sides)}.")
-    rows, columns = (x.in_order() for x in paired_labels(*sides, ("the first", "the second")))
+    rows, columns = (
+        x.in_order() for x in paired_labels(sides[0], sides[1], ("the first", "the second"))
+    )
     cells = cross_counts(rows.codes, columns.codes, (len(rows.levels), len(columns.levels)))
     return CountTable(as_counts(cells), (rows.levels, columns.levels), names)
 

@@ -126,7 +126,7 @@ def _weighted(stream: Stream, shares: Floats, count: int, replace: bool) -> Ints
         raise DiscrimError(f"Fewer than {count:,} values have a positive prob. Use replace=True.")
     order = _descending(shares)
     shares, draws = shares[order], stream.uniform(count)
-    last = np.count_nonzero(shares) - 1
+    last = int(np.count_nonzero(shares)) - 1
     if replace:
         return order[np.minimum(np.searchsorted(np.cumsum(shares), draws), last)]
     drawn, remaining = np.empty(count, dtype=np.int64), 1.0

@@ -24,7 +24,7 @@ def stratified_folds(codes: Ints, folds: int, stream: Stream) -> Ints:
 
 
 def stratified_holdout(codes: Ints, train_fraction: float, stream: Stream) -> Ints:
-    """The rows left for testing when each class gives this share, and one row at least, to training."""
+    """The rows left for testing once each class gives this share, or one row, to training."""
     held = []
     for members in members_of(codes):
         training = max(min(round(train_fraction * len(members)), len(members) - 1), 1)

@@ -47,7 +47,7 @@ class Stream:
 
     def uniform(self, count: int) -> Floats:
         with self._lock:
-            draws = self._peek(count) * (1 / _WORD)
+            draws: Floats = self._peek(count) * (1 / _WORD)
             self._spend(count)
         return np.maximum(draws, 0.5 / (_WORD - 1), out=draws)
 
@@ -69,7 +69,7 @@ class Stream:
 
     def indices(self, below: int, count: int) -> Ints:
         """Positions drawn with replacement."""
-        found = [np.empty(0, dtype=np.int64)]
+        found: list[Ints] = [np.empty(0, dtype=np.int64)]
         with self._lock:
             while count:
                 values, chunks = self._candidates(below, count)

@@ -53,7 +53,8 @@ class BestSubset(Selection):
     def blocks(self) -> Iterator[Block]:
         yield from self.design.heading()
         yield Text(
-            f"Best model of each size for {self.fitter.label}, by {self.folds}-fold cross-validated correctness rate (* is the best of all):"
+            f"Best model of each size for {self.fitter.label}, by {self.folds}-fold "
+            "cross-validated correctness rate (* is the best of all):"
         )
         lines = [
             f"{len(terms):>3} {rate:.4f} {'*' if terms == self.chosen else ' '} {formula}"

@@ -1,4 +1,4 @@
-"""The cross-validated loss of sets of terms: from sweeps where the method allows, else by refits."""
+"""The cross-validated loss of sets of terms: by sweeps if the method allows, else by refits."""
 
 from __future__ import annotations
 
@@ -53,12 +53,12 @@ class Losses:
             for batch in self._sweeps.toggled(columns, candidates):
                 actual = self.design.rows.codes[batch.rows][:, None]
                 means = score_measure(self.criterion, batch.scores, actual).mean(axis=-1)
-                rates[np.ix_(batch.candidates, batch.folds)] = np.where(
+                rates[np.array(batch.candidates)[:, None], batch.folds] = np.where(
                     batch.trusted, means, np.nan
                 ).T
         for term, row in zip(changes, rates):
             if np.isnan(row).any():
-                self._refit(sorted(set(base) ^ ({term} - {None})), row)  # type: ignore[type-var,arg-type]
+                self._refit(sorted(base if term is None else set(base) ^ {term}), row)
             else:
                 self.succeeded = True
             advance()
@@ -70,7 +70,7 @@ class Losses:
         design = self.design.with_terms([self.spans[term] for term in terms])
         try:
             with holding_warnings():
-                for fold in np.flatnonzero(np.isnan(rates)):
+                for fold in np.flatnonzero(np.isnan(rates)).tolist():
                     held = self.folds[fold]
                     scores = (
                         held_out_scores(self.method, design, held).scores
@@ -101,5 +101,6 @@ class Losses:
                 f"{self.method.name} failed on some fold for every model tried. {example}"
             )
         warn(
-            f"{len(self.failures)} of the models tried failed on some fold, and were passed over. {example}"
+            f"{len(self.failures)} of the models tried failed on some fold, and were passed over. "
+            f"{example}"
         )

@@ -118,7 +118,8 @@ def stepclass(
     >>> stepclass("Species ~ .", load_dataset("iris"), seed=1, output=False).formula
     'Species ~ Petal.Width'
     """
-    fitter, criterion = Method.of(method), one_of("criterion", criterion, CRITERIA)
+    one_of("criterion", criterion, CRITERIA)
+    fitter, output = Method.of(method), flag("output", output)
     size = None if maxvar in (None, math.inf) else whole("maxvar", maxvar, 1)
     rules = _Rules(
         one_of("direction", direction, ("both", "forward", "backward")),
@@ -135,10 +136,10 @@ def stepclass(
         else:
             folds = given_folds(design, cv_groups, "cv_groups")
         losses, steps = Losses(fitter, design, folds, criterion), []
-        trace = partial(_trace, losses) if flag("output", output) else lambda *_: None
         for step in _path(losses, start, rules, advance):
             steps.append(step)
-            trace(step, rules)
+            if output:
+                _trace(losses, step, rules)
     losses.report_failures()
     labels = (
         [design.schema.spans[at].term.label for at in start] if start_vars is not None else None
@@ -185,7 +186,8 @@ def _start(design: Design, start_vars: Any, direction: str) -> list[int]:
             start.add(by_name[item])
         else:
             raise DiscrimError(
-                f"start_vars names {item!r}, but the terms are {listing(labels)}.{suggestion(item, labels)}"
+                f"start_vars names {item!r}, but the terms are "
+                f"{listing(labels)}.{suggestion(item, labels)}"
             )
     return sorted(start)
 
@@ -263,12 +265,14 @@ def _trace(losses: Losses, step: Step, rules: _Rules) -> None:
             stop = f"improvement less than {format_number(round(100 * rules.improvement, 2))}%"
         print(
             f" `stepwise classification', using {len(losses.folds)}-fold cross-validated {measure} "
-            f"of method {losses.method.name}'.\n{design.total:.0f} observations of {len(labels)} variables in "
+            f"of method {losses.method.name}'.\n{design.total:.0f} observations of {len(labels)} "
+            "variables in "
             f"{len(design.counts)} classes; direction: {rules.direction}\nstop criterion: {stop}."
         )
     move = "starting " if step.term is None else f'{step.move}: "{labels[step.term]}";  '
     if step.terms:
         names = ", ".join(labels[term] for term in step.terms)
         print(
-            f"{measure}: {format_number(round(1 - step.loss, 5))};  {move}variables ({len(step.terms)}): {names} "
+            f"{measure}: {format_number(round(1 - step.loss, 5))};  {move}variables "
+            f"({len(step.terms)}): {names} "
         )

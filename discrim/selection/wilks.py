@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +14,7 @@ from discrim.arrays import Floats
 from discrim.contract.method import Method
 from discrim.design.design import Design
 from discrim.design.forms import both_forms
-from discrim.engine.moments import class_residuals
+from discrim.engine.moments import class_residuals, weighted_centre
 from discrim.engine.whitening import DEFAULT_TOL, standard_deviations
 from discrim.inference.covariances import check_within_df, separator_error
 from discrim.inference.tails import f_tail, rao_f
@@ -30,7 +30,7 @@ class GreedyWilks(Selection):
 
     @labelled
     def results(self) -> pd.DataFrame:
-        """After each step: Wilks' lambda with Rao's F, and the partial F of the term that entered."""
+        """After each step: Wilks' lambda with Rao's F, and the new term's partial F."""
         names = ["wilks_lambda", "f_overall", "p_overall", "f_diff", "p_diff"]
         return pd.DataFrame(
             self.statistics.reshape(-1, len(names)), self.variables, names, copy=True
@@ -94,7 +94,7 @@ class _Search:
             x, codes, _, weights = design.held
             means, residuals = class_residuals(x, codes, len(design.counts), weights)
             residuals *= 1 if weights is None else np.sqrt(weights)[:, None]
-            self._row = lambda column: residuals[:, column] @ residuals
+            self._row: Callable[[int], Floats] = lambda column: residuals[:, column] @ residuals
             squares = np.einsum("ij,ij->j", residuals, residuals)
         else:
             moments = design.moments()
@@ -103,9 +103,8 @@ class _Search:
                 moments.means,
                 moments.scatter.diagonal(),
             )
-        gaps = means - means[0]
         self.deviations = np.sqrt(design.counts)[:, None] * (
-            gaps - design.counts @ gaps / design.total
+            means - weighted_centre(means, design.counts)
         )
         squares = standard_deviations(squares / self.df, means) ** 2 * self.df
         self.original = np.array([squares, squares + (self.deviations**2).sum(axis=0)])
@@ -139,7 +138,7 @@ class _Search:
         return list(zip(f_tail(f, df1, df2), changes, map(int, terms), f))
 
     def _usable(self, left: Floats, columns: slice) -> Floats:
-        """Which columns still vary within the groups. One that varies only between them is an error."""
+        """Which columns still vary within groups. Varying only between them is an error."""
         within, total = left[:, columns] > DEFAULT_TOL**2 * self.original[0, columns]
         separating = np.flatnonzero(
             ~within & total & (left[1, columns] > 1e-6 * self.original[1, columns])

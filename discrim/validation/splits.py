@@ -73,15 +73,15 @@ def draw_splits(design: Design, folds: Any, repeats: int, train_fraction: float 
 def given_folds(design: Design, labels: Any, name: str) -> list[Ints]:
     """The rows of each fold, from a label for every row of the data or every row in use."""
     rows, source = design.rows, design.source
-    if source is None or len(as_vector(labels, name)) == len(rows.codes) != len(source.index):
+    if source is None or len(as_vector(labels, name)) == len(rows.codes) != len(source.labels):
         factor = factorise(
             lined_up(
                 labels, name, len(rows.codes), None if design.schema.positional else rows.labels
             )
         )
     else:
-        index = None if design.schema.positional else source.index
-        factor = factorise(lined_up(labels, name, len(source.index), index)).take(source.used)
+        index = None if design.schema.positional else source.labels
+        factor = factorise(lined_up(labels, name, len(source.labels), index)).take(source.used)
     factor = factor.without_unused().in_order()
     if factor.codes.min() < 0 or len(factor.levels) < 2:
         raise DiscrimError(f"{name} needs two or more different labels, and none missing.")

@@ -1,0 +1,212 @@
+"""scikit-learn estimators on discrim's engine. Importing this module needs scikit-learn.
+
+They follow scikit-learn's conventions: numeric columns, no missing values, sorted `classes_`.
+
+>>> from sklearn.model_selection import cross_val_score
+>>> from sklearn.pipeline import make_pipeline
+>>> from discrim import load_dataset
+>>> iris = load_dataset("iris")
+>>> pipeline = make_pipeline(StepclassSelector(random_state=1), LDA())
+>>> bool(cross_val_score(pipeline, iris.iloc[:, :4], iris.Species).mean() > 0.9)
+True
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from discrim import lda, qda, rda, stepclass
+from discrim.arrays import Array, Bools, Floats
+from discrim.contract.prediction import Prediction
+from discrim.design.design import Request
+from discrim.engine.posterior import log
+from discrim.errors import SingularError, warn
+
+__all__ = ["LDA", "QDA", "RDA", "StepclassSelector"]
+
+_RIDGE = 1e-6
+
+AdapterT = TypeVar("AdapterT", bound="_Adapter")
+
+
+class _Adapter(BaseEstimator):  # type: ignore[misc]
+    """`result_` is the discrim result, which prints, summarises and plots as usual."""
+
+    _function: ClassVar[Any]
+
+    def _fit(self: AdapterT, X: Any, y: Any, **extra: Any) -> AdapterT:
+        X, y = validate_data(self, X, y, dtype=[np.float64, np.float32], ensure_min_samples=2)
+        check_classification_targets(y)
+        codes, self.classes_ = pd.factorize(y, sort=True)
+        options = self.get_params(deep=False) | extra
+        options.pop("n_components", None)
+        if "random_state" in options:
+            state = options.pop("random_state")
+            options["seed"] = (
+                state
+                if isinstance(state, int | np.integer)
+                else check_random_state(state).randint(2**31 - 1)
+            )
+        if hasattr(self, "feature_names_in_"):
+            X = pd.DataFrame(X, columns=self.feature_names_in_, copy=False).copy()
+        grouping = pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(self.classes_))
+        self.result_ = self._result(X, grouping, options)
+        return self
+
+    def _result(self, x: Any, grouping: Any, options: dict[str, Any]) -> Any:
+        return type(self)._function(x, grouping, **options)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "result_")  # the parameter lambda_ looks like a fitted attribute
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+class _Classifier(ClassifierMixin, _Adapter):  # type: ignore[misc]
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+        """`sample_weight` counts rows: a weight of 2 is the same as the row twice."""
+        weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)
+        if weights is not None and not weights.any():
+            raise ValueError("sample_weight must hold at least one weight that is not zero.")
+        return self._fit(X, y, weights=weights)
+
+    def _result(self, x: Any, grouping: Any, options: dict[str, Any]) -> Any:
+        """scikit-learn requires a fit even where a covariance is singular, so that gets a ridge."""
+        try:
+            return super()._result(x, grouping, options)
+        except SingularError as error:
+            warn(f"{error} To fit anyway, {_RIDGE:g} of each variance was added to the diagonal.")
+        request = Request(x=x, grouping=grouping, weights=options["weights"])
+        design = lda.entry.design(request, {}).without_constants()
+        moments = design.moments("pooled" if isinstance(self, LDA) else "by_class")
+        pooled = moments.reduced("pooled")
+        ridge = _RIDGE * np.diag((pooled.scatter + pooled.between).diagonal() / pooled.total)
+        ridge = ridge * (pooled.total if moments is pooled else moments.counts[:, None, None])
+        ridged = {moments.detail: replace(moments, scatter=moments.scatter + ridge)}
+        design = replace(design, held=None, known=ridged)
+        if isinstance(self, LDA):
+            return lda(design, prior=self.prior)
+        lambda_ = options.get("lambda_") or _RIDGE  # a one-row group has no covariance of its own
+        return rda(design, gamma=options.get("gamma") or 0, lambda_=lambda_, prior=self.prior)
+
+    def _predict(self, X: Any, **options: Any) -> Prediction:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        prediction: Prediction = self.result_.predict(X, **options)
+        return prediction
+
+    def _places(self) -> Array:
+        """Where the fit's classes stand in `classes_`. One with no weight is not in the fit."""
+        return pd.Index(self.classes_).get_indexer(pd.Index(self.result_.lev))
+
+    def predict(self, X: Any) -> Array:
+        codes = self._predict(X).codes
+        return np.asarray(self.classes_[self._places()][codes])
+
+    def predict_proba(self, X: Any) -> Floats:
+        shares = self._predict(X).shares
+        posterior = np.zeros((len(self.classes_), shares.shape[1]))
+        posterior[self._places()] = shares
+        return posterior.T
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        return log(self.predict_proba(X))
+
+
+class LDA(TransformerMixin, _Classifier):  # type: ignore[misc]
+    """`discrim.lda` as a classifier, and as a transformer to `n_components` discriminants."""
+
+    _function = lda
+
+    def __init__(
+        self,
+        *,
+        prior: Any = None,
+        tol: float = 1e-4,
+        method: str = "moment",
+        nu: float = 5,
+        shrinkage: float | str | None = None,
+        n_components: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.prior, self.tol, self.method, self.nu = prior, tol, method, nu
+        self.shrinkage, self.n_components, self.random_state = shrinkage, n_components, random_state
+
+    def transform(self, X: Any) -> Floats:
+        return np.transpose(self._predict(X, dimen=self.n_components).coordinates)  # type: ignore[arg-type]
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        OneToOneFeatureMixin.get_feature_names_out(self, input_features)  # checks them
+        return np.array(self.result_.discriminant_names[: self.n_components], dtype=object)
+
+
+class QDA(_Classifier):
+    """`discrim.qda` as a classifier."""
+
+    _function = qda
+
+    def __init__(
+        self, *, prior: Any = None, method: str = "moment", nu: float = 5, random_state: Any = None
+    ) -> None:
+        self.prior, self.method, self.nu, self.random_state = prior, method, nu, random_state
+
+
+class RDA(_Classifier):
+    """`discrim.rda` as a classifier. Tune it by a grid search, or within `fit` by passing None."""
+
+    _function = rda
+
+    def __init__(
+        self,
+        *,
+        gamma: float | None = 0.0,
+        lambda_: float | None = 0.5,
+        prior: Any = None,
+        fold: int = 10,
+        random_state: Any = None,
+    ) -> None:
+        self.gamma, self.lambda_, self.prior = gamma, lambda_, prior
+        self.fold, self.random_state = fold, random_state
+
+
+class StepclassSelector(SelectorMixin, _Adapter):  # type: ignore[misc]
+    """`discrim.stepclass` as a feature selector."""
+
+    _function = stepclass
+
+    def __init__(
+        self,
+        *,
+        method: Any = "lda",
+        improvement: float = 0.05,
+        maxvar: int | None = None,
+        start_vars: Any = None,
+        direction: str = "both",
+        criterion: str = "CR",
+        fold: int = 10,
+        random_state: Any = None,
+    ) -> None:
+        self.method, self.improvement, self.maxvar = method, improvement, maxvar
+        self.start_vars, self.direction, self.criterion = start_vars, direction, criterion
+        self.fold, self.random_state = fold, random_state
+
+    def fit(self, X: Any, y: Any) -> StepclassSelector:
+        return self._fit(X, y, output=False)
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self)
+        names = self.result_.design.schema.blueprint.inputs
+        return np.isin(names, self.result_.variables)
