@@ -1,0 +1,184 @@
+"""The other classifiers."""
+
+import numpy as np
+import statsmodels.api as sm
+from fitting_jobs import forms, predicted
+from harness import Job, Run
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from tables import share, simulated, smartphone, split
+
+import discrim
+
+
+def logistic(r):
+    for model, classes in ((discrim.glm, 2), (discrim.multinom, 4)):
+        table = simulated(200_000, 20, classes)
+        x, y = split(table)
+        head = x.head(50)
+        peers = {
+            f"sklearn {solver}": Run(
+                lambda solver=solver, x=x, y=y: LogisticRegression(
+                    C=np.inf, solver=solver, tol=1e-8, max_iter=1_000
+                ).fit(x, y),
+                lambda fit, head=head: fit.predict_proba(head),
+            )
+            for solver in ("lbfgs", "newton-cholesky")
+        }
+        statsmodel = sm.Logit if classes == 2 else sm.MNLogit
+        peers["statsmodels"] = Run(
+            lambda make=statsmodel, x=x, y=y: make(y, sm.add_constant(x)).fit(disp=0)
+        )
+        share(r, table)
+        peers["R"] = Run(
+            "glm.fit(cbind(1, x), y == 1, family = binomial())"
+            if classes == 2
+            else "multinom(y ~ x, trace = FALSE)"
+        )
+        yield Job(
+            f"{model.__name__}, 200,000 x 20",
+            2,
+            forms(model, table),
+            lambda fit, head=head: fit.predict(head).posterior,
+            peers,
+            1e-5,
+        )
+
+
+def bayes(r):
+    table = simulated(200_000, 20, 4)
+    x, y = split(table)
+    share(r, table)
+    peers = {
+        "sklearn": Run(lambda: GaussianNB().fit(x, y), lambda fit: fit.theta_),
+        "klaR": Run("NaiveBayes(x, y)"),
+    }
+    yield Job(
+        "naive_bayes fit, 200,000 x 20",
+        2,
+        forms(discrim.naive_bayes, table),
+        lambda fit: fit.centres,
+        peers,
+    )
+    ours, theirs = discrim.naive_bayes(x, y), GaussianNB().fit(x, y)
+    peers = {"sklearn": Run(lambda: theirs.predict_proba(x), lambda shares: shares[:50])}
+    yield Job(
+        "naive_bayes predict, 200,000 x 20",
+        2,
+        {"": lambda: predicted(ours, x)},
+        lambda result: result[1].head(50),
+        peers,
+        1e-3,
+    )
+    indicators = np.eye(4)[y]
+    peers = {"sklearn": Run(lambda: LinearRegression().fit(x, indicators), lambda fit: fit.coef_)}
+    yield Job(
+        "indicator_regression, 200,000 x 20",
+        2,
+        forms(discrim.indicator_regression, table),
+        lambda fit: fit.slopes,
+        peers,
+    )
+
+
+def neighbours(r):
+    for columns, target, algorithms in ((5, 2, ("kd_tree", "brute")), (30, 1, ["brute"])):
+        x, y = split(simulated(50_000, columns, 3))
+        train, test, labels = x.iloc[:40_000], x.iloc[40_000:], y.iloc[:40_000]
+        data = (train, test, labels)
+
+        def peer(algorithm, data=data):
+            return (
+                KNeighborsClassifier(5, algorithm=algorithm, n_jobs=-1)
+                .fit(data[0], data[2])
+                .predict_proba(data[1])
+            )
+
+        peers = {
+            f"sklearn {each}": Run(lambda each=each, peer=peer: peer(each), np.asarray)
+            for each in algorithms
+        }
+        yield Job(
+            f"knn, 40,000 x {columns}, 10,000 queries",
+            target,
+            {"": lambda data=data: discrim.knn(*data, k=5).posterior},
+            np.asarray,
+            peers,
+        )
+    table = simulated(2_000, 6, 2)
+    x, y = split(table)
+    share(r, table)
+    yield Job(
+        "knn_cv, 2,000 x 6",
+        2,
+        {"": lambda: discrim.knn_cv(x, y, k=5).class_},
+        lambda classes: classes.astype(int).mean(),
+        {"R": Run("knn.cv(x, y, k = 5)", "mean(result == 1)")},
+        2e-3,
+    )
+    yield Job(
+        "sknn, 2,000 x 6",
+        2,
+        {"": lambda: discrim.sknn(x, y).predict(x).posterior},
+        np.asarray,
+        {"klaR": Run("predict(sknn(x, y), x)", "result$posterior")},
+    )
+
+
+def klar(r):
+    table = smartphone()
+    x, y = split(table)
+    share(r, table)
+    peer = Run("set.seed(1); rda(x, y)", "result$error.rate[2]")
+    yield Job(
+        "rda tuning, 529 x 11",
+        10,
+        forms(discrim.rda, table, seed=1),
+        lambda fit: fit.error_rate["crossval"],
+        {"klaR": peer},
+        0.05,
+    )
+    peer = Run("predict(loclda(x, y), x)", "result$posterior")
+    yield Job(
+        "loclda, 529 x 11",
+        10,
+        {"": lambda: discrim.loclda(x, y).predict(x).posterior},
+        np.asarray,
+        {"klaR": peer},
+    )
+    for method in ("t", "mve"):
+        peer = Run(f"set.seed(1); lda(x, y, method = '{method}')", "result$svd")
+        yield Job(
+            f"lda method={method}, 529 x 11",
+            2,
+            forms(discrim.lda, table, method=method, seed=1),
+            lambda fit: fit.svd,
+            {"R": peer},
+        )
+
+
+def borrowed(r):
+    table = simulated(2_000, 10, 3, spread=0.5)
+    share(r, table)
+
+    def accuracy(fit):
+        return discrim.confusion(fit).overall
+
+    peer = Run("e1071::svm(x, y, probability = TRUE)", "mean(predict(result, x) == y)")
+    yield Job("svm, 2,000 x 10", 2, forms(discrim.svm, table), accuracy, {"e1071": peer}, 0.02)
+    peer = Run(
+        "set.seed(1); nnet(y ~ ., d, size = 5, decay = 0.1, trace = FALSE)",
+        "mean(predict(result, d, type = 'class') == y)",
+    )
+    yield Job(
+        "nnet, 2,000 x 10",
+        2,
+        forms(discrim.nnet, table, size=5, decay=0.1, seed=1),
+        accuracy,
+        {"R": peer},
+        0.02,
+    )
+
+
+GROUPS = [logistic, bayes, neighbours, klar, borrowed]

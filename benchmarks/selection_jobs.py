@@ -1,0 +1,102 @@
+"""Selection and validation."""
+
+import numpy as np
+from fitting_jobs import forms
+from harness import Job, Run
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from tables import share, simulated, smartphone, split
+
+from discrim import best_subset, compare, cv, greedy_wilks, stepclass
+
+
+def stepclass_job(name, target, table, r, **options):
+    share(r, table)
+    in_r = ", ".join(f"{key} = {value!r}" for key, value in options.items())
+    peer = Run(
+        f"set.seed(1); stepclass(x, y, output = FALSE, {in_r})",
+        "c(result$model$nr - 1, result$result.pm[1])",
+    )
+    ours = forms(stepclass, table, seed=1, output=False, **options)
+    return Job(name, target, ours, lambda search: [*search.chosen, search.rate], {"klaR": peer})
+
+
+def stepwise(r):
+    table = smartphone()
+    options = {"method": "lda", "improvement": 0.001}
+    yield stepclass_job("stepclass, 529 x 11, 10 folds", 50, table, r, **options)
+    yield stepclass_job("stepclass, 529 x 11, fold=n", 500, table, r, fold=529, **options)
+    table = simulated(5_000, 40, 3)
+    for method, target in (("lda", 200), ("qda", 100)):
+        yield stepclass_job(
+            f"stepclass {method}, 8 steps, 5,000 x 40",
+            target,
+            table,
+            r,
+            method=method,
+            maxvar=8,
+            direction="forward",
+        )
+
+
+def wilks(r):
+    table = simulated(5_000, 40, 3)
+    share(r, table)
+    peer = Run("greedy.wilks(x, y)", "result$results$Wilks.lambda")
+    yield Job(
+        "greedy_wilks, 5,000 x 40",
+        200,
+        forms(greedy_wilks, table),
+        lambda search: search.results["wilks_lambda"],
+        {"klaR": peer},
+    )
+
+
+def validation(r):
+    solvers = [
+        LinearDiscriminantAnalysis(solver="lsqr"),
+        QuadraticDiscriminantAnalysis(solver="eigen"),
+    ]
+    for size, table in (("529 x 11", smartphone()), ("200,000 x 30", simulated(200_000, 30, 4))):
+        x, y = split(table)
+        x, y, folds = x.to_numpy(), y.factorize()[0], np.arange(len(table)) % 10
+
+        def accuracy(model, x=x, y=y, folds=folds):
+            return np.mean(cross_val_predict(model, x, y, cv=PredefinedSplit(folds)) == y)
+
+        peers = {"sklearn": Run(lambda run=accuracy: run(solvers[0]), float)}
+        yield Job(
+            f"cv, 10 folds, {size}",
+            2,
+            forms(cv, table, folds=folds),
+            lambda result: result.accuracy,
+            peers,
+            5e-3,
+        )
+        peers = {"sklearn": Run(lambda run=accuracy: max(map(run, solvers)), float)}
+        yield Job(
+            f"compare lda and qda, {size}",
+            2,
+            forms(compare, table, folds=folds),
+            lambda result: result.table["accuracy"].max(),
+            peers,
+            5e-3,
+        )
+    table = smartphone().iloc[:, 4:]
+    share(r, table)
+    search = """
+        set.seed(1); n <- nrow(x); labels <- c(rep(1:10, n %/% 10), sample(10, n %% 10)); folds <- integer(n)
+        for (rows in split(1:n, y)) { folds[rows] <- sample(labels[seq_along(rows)]); labels <- labels[-seq_along(rows)] }
+        rate <- function(v) mean(sapply(1:10, function(f) { out <- folds == f
+          mean(predict(lda(x[!out, v, drop = FALSE], y[!out]), x[out, v, drop = FALSE])$class == y[out]) }))
+        sapply(1:7, function(size) max(combn(7, size, rate)))"""
+    yield Job(
+        "best_subset, 529 x 7",
+        50,
+        forms(best_subset, table, seed=1),
+        lambda search: search.results["rate"],
+        {"R loop": Run(search, "result")},
+    )
+
+
+GROUPS = [stepwise, wilks, validation]
