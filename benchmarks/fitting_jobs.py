@@ -35,6 +35,17 @@ def predicted(fit, rows):
     return prediction.class_, prediction.posterior
 
 
+R_ARGUMENTS = {"formula": "y ~ ., d", "matrix": "x, y"}
+
+
+def in_r(call, answer):
+    """R in each call form. Its matrix form gets a matrix, which spares it the conversion."""
+    return {
+        f"R {form}": Run(call.format(form=form, arguments=arguments), answer, form)
+        for form, arguments in R_ARGUMENTS.items()
+    }
+
+
 def fit_job(name, target, model, table, r=None, solvers=None, tolerance=5e-3):
     """scikit-learn gets integer labels. Its divisors differ from R's, hence the tolerance."""
     x, y = split(table)
@@ -46,7 +57,9 @@ def fit_job(name, target, model, table, r=None, solvers=None, tolerance=5e-3):
     }
     if r:
         share(r, table)
-        peers["R"] = Run(f"{model.__name__}(x, y)", "predict(result, x[1:50, ])$posterior")
+        peers |= in_r(
+            model.__name__ + "({arguments})", "predict(result, as.data.frame(x[1:50, ]))$posterior"
+        )
     return Job(
         name, target, forms(model, table), lambda fit: fit.predict(head).posterior, peers, tolerance
     )
@@ -60,8 +73,9 @@ def predict_job(name, target, model, table, r=None):
     }
     if r:
         share(r, table)
-        r(f"fit <- {model.__name__}(x, y); 0")
-        peers["R"] = Run("predict(fit, x)", "result$posterior[1:50, ]")
+        r(f"fits <- list(formula = {model.__name__}(y ~ ., d), matrix = {model.__name__}(x, y)); 0")
+        r("rows <- list(formula = d, matrix = x); 0")
+        peers |= in_r("predict(fits${form}, rows${form})", "result$posterior[1:50, ]")
     ours = {form: partial(predicted, fit(), x) for form, fit in forms(model, table).items()}
     return Job(name, target, ours, lambda result: result[1].head(50), peers, 5e-3)
 
@@ -71,15 +85,14 @@ def leave_one_out_job(name, target, model, table, r):
     ours = {
         form: lambda fit=fit: fit().posterior for form, fit in forms(model, table, CV=True).items()
     }
-    peer = Run(f"{model.__name__}(x, y, CV = TRUE)", "result$posterior[1:50, ]")
-    return Job(name, target, ours, lambda posterior: posterior.head(50), {"R": peer})
+    peers = in_r(model.__name__ + "({arguments}, CV = TRUE)", "result$posterior[1:50, ]")
+    return Job(name, target, ours, lambda posterior: posterior.head(50), peers)
 
 
 def tiny(r):
     for model in (lda, qda):
         yield fit_job(f"{model.__name__} fit, iris", 2, model, iris(), r, tolerance=2e-2)
-        job = predict_job(f"{model.__name__} predict, iris", 2, model, iris(), r)
-        yield job
+        yield predict_job(f"{model.__name__} predict, iris", 2, model, iris(), r)
         yield leave_one_out_job(f"{model.__name__} CV=True, 529 x 11", 2, model, smartphone(), r)
 
 

@@ -14,10 +14,14 @@ _SECONDS = 1.0  # repeats stop after this long, or after a single longer run
 
 @dataclass
 class Run:
-    """`work` is timed, and `answer` turns its result into numbers. In R, both are code."""
+    """`work` is timed, and `answer` turns its result into numbers. In R, both are code.
+
+    A run with a `form` is compared only with that call form of ours.
+    """
 
     work: Any
     answer: Any = None
+    form: str | None = None
 
 
 @dataclass
@@ -81,8 +85,10 @@ def measure(job, r):
             answer = run.answer and run.answer(result)
         if run.answer:
             answers.append(np.ravel(np.array(answer, dtype=float)))
-    fastest = min(peers, key=peers.get)
     for form, work in job.ours.items():
+        fastest = min(
+            (name for name in peers if job.peers[name].form in (None, form)), key=peers.get
+        )
         seconds, result = best_time(work)
         agrees = None
         if answers:

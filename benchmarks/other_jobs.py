@@ -1,5 +1,6 @@
 """Tests of groups, metrics, random numbers, plots and the import."""
 
+import compileall
 import io
 import subprocess
 import sys
@@ -22,11 +23,15 @@ def inference(r):
     table = simulated(200_000, 50, 5)
     x, y = split(table)
     share(r, table)
-    exog, contrast = np.column_stack([np.ones(len(y)), np.eye(5)[y, 1:]]), [("y", np.eye(5)[1:])]
+
+    def in_statsmodels():
+        exog = np.column_stack([np.ones(len(y)), np.eye(5)[y, 1:]])
+        return MANOVA(x, exog).mv_test([("y", np.eye(5)[1:])])
+
     peers = {
         "R": Run("summary(manova(x ~ y))", "result$stats[1, 2]"),
         "statsmodels": Run(
-            lambda: MANOVA(x.to_numpy(), exog).mv_test(contrast),
+            in_statsmodels,
             lambda test: test["y"]["stat"].iloc[1, 0],
         ),
     }
@@ -139,6 +144,8 @@ def pictures(r):
 
 
 def importing(r):
+    compileall.compile_dir(discrim.__path__[0], quiet=1)  # as installing does
+
     def python(module):
         return lambda: subprocess.run([sys.executable, "-c", f"import {module}"], check=True)
 

@@ -85,10 +85,15 @@ def validation(r):
     table = smartphone().iloc[:, 4:]
     share(r, table)
     search = """
-        set.seed(1); n <- nrow(x); labels <- c(rep(1:10, n %/% 10), sample(10, n %% 10)); folds <- integer(n)
-        for (rows in split(1:n, y)) { folds[rows] <- sample(labels[seq_along(rows)]); labels <- labels[-seq_along(rows)] }
-        rate <- function(v) mean(sapply(1:10, function(f) { out <- folds == f
-          mean(predict(lda(x[!out, v, drop = FALSE], y[!out]), x[out, v, drop = FALSE])$class == y[out]) }))
+        set.seed(1); n <- nrow(x); folds <- integer(n)
+        labels <- c(rep(1:10, n %/% 10), sample(10, n %% 10))
+        for (rows in split(1:n, y)) {
+          folds[rows] <- sample(labels[seq_along(rows)]); labels <- labels[-seq_along(rows)]
+        }
+        rate <- function(v) mean(sapply(1:10, function(f) {
+          out <- folds == f; fit <- lda(x[!out, v, drop = FALSE], y[!out])
+          mean(predict(fit, x[out, v, drop = FALSE])$class == y[out])
+        }))
         sapply(1:7, function(size) max(combn(7, size, rate)))"""
     yield Job(
         "best_subset, 529 x 7",

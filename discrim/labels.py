@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -61,17 +62,24 @@ class Factor:
         return self.with_levels([level for level, count in zip(self.levels, used) if count])
 
 
+def array_of(values: pd.Series[Any] | Array) -> Array:
+    """The array behind a Series, which is one of pandas' own if NumPy lacks its type."""
+    if not isinstance(values, pd.Series):
+        return values
+    return values.to_numpy() if isinstance(values.dtype, np.dtype) else cast(Array, values.array)
+
+
 def factorise(values: pd.Series[Any] | Array) -> Factor:
     """Labels of any type as a factor. The labels keep their type, and blank text is missing."""
-    array: Any = values.array if isinstance(values, pd.Series) else values
+    array: Any = array_of(values)
     if isinstance(array, pd.Categorical):
         kind: Kind = "ordered" if array.ordered else "factor"
         return Factor(array.codes.astype(np.intp), tuple(array.categories.tolist()), kind)
-    if isinstance(values.dtype, np.dtype):
-        array = np.asarray(array)
+    if isinstance(array, np.ndarray):
         if (factor := _small_integers(array)) is not None:
             return factor
-        array = array.astype(object) if array.dtype.kind in "USM" else array
+        array = array.astype(object) if array.dtype.kind in "US" else array
+        array = pd.array(array) if array.dtype.kind in "Mm" else array
     try:
         codes, found = pd.factorize(array) if isinstance(array, np.ndarray) else array.factorize()
     except TypeError as error:
@@ -98,6 +106,7 @@ def _small_integers(array: Array) -> Factor | None:
     return Factor(codes, tuple(range(low, high + 1)), "text").without_unused()
 
 
+@functools.lru_cache(maxsize=256, typed=True)
 def sort_key(label: Any) -> tuple[Any, ...]:
     """Numbers as numbers; text by its letters, then its accents, then lower case first."""
     if isinstance(label, Real):

@@ -11,6 +11,7 @@ from discrim.arguments import checked
 from discrim.arrays import Floats
 from discrim.design.builder import check_finite
 from discrim.design.schema import matrix_frame
+from discrim.engine.threads import block_rows, each_block
 from discrim.errors import DiscrimError
 from discrim.formula.bases import centre_and_scale
 from discrim.formula.table import Table
@@ -31,14 +32,17 @@ def scale(frame: Any, *, center: Any = True, scale: Any = True) -> Any:
     table = Table(data, "frame")
     x = table.numbers(table.names, len(table))
     check_finite(x, table.names, data.index, allow_missing=True)
-    values = x.dense()
-    middle, spread = centre_and_scale(
-        values, _option("center", center, data), _option("scale", scale, data)
-    )
-    if (spread == 0).any():
+    values, scaled = x.dense(), np.empty((len(x), x.width), order="F")
+    options = _option("center", center, data), _option("scale", scale, data)
+    if options[1] is not False and not np.all(options[1]):
         raise DiscrimError("scale= cannot be zero.")
-    scaled = values - middle
-    scaled /= spread
+
+    def fill(columns: slice) -> None:
+        own = [each if isinstance(each, bool) else each[columns] for each in options]
+        middle, spread = centre_and_scale(values[:, columns], *own)
+        np.divide(values[:, columns] - middle, spread, out=scaled[:, columns])
+
+    each_block(fill, x.width, block_rows(len(x), fewest=1))
     if is_array:
         return scaled.reshape(np.shape(frame))
     if isinstance(frame, pd.Series):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from discrim.arrays import Floats, Ints
+from discrim.arrays import Bools, Floats, Ints
 from discrim.contract.prediction import Prediction
 from discrim.design.builder import check_finite
 from discrim.design.schema import Schema
@@ -19,11 +19,15 @@ from discrim.errors import DiscrimError, quoted
 
 
 class Rule(NamedTuple):
-    """`score` takes a block of finite rows, at most `rows` of them if that is given."""
+    """`score` takes a block of finite rows, at most `rows` of them if that is given.
+
+    If it `spreads_nan` from any value of a row to that row's scores, blocks need no check first.
+    """
 
     score: Callable[[Floats], Scored]
     coordinate_names: Sequence[Any] = ()
     rows: int | None = None
+    spreads_nan: bool = False
 
     def block_size(self, schema: Schema) -> int:
         return self.rows or block_rows(max(len(schema.kept), len(schema.classes)), fewest=64)
@@ -42,27 +46,31 @@ def classify(
     coordinates = np.empty((len(rule.coordinate_names), len(x)))
     codes: Ints = np.empty(len(x), dtype=np.int8 if len(offsets) < 127 else np.int16)
 
+    def filled(block: Floats, target: slice | Ints) -> Bools:
+        """Write the results, and say which rows failed."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            scored = rule.score(block)
+            posterior, codes[target] = decided(scored, offsets, decide)
+        shares[:, target] = posterior
+        if len(coordinates):
+            coordinates[:, target] = scored.coordinates
+        return np.asarray(np.isnan(posterior[0]))
+
     def fill(rows: slice) -> None:
         block = x.block(rows)
+        if len(block) == 0 or (rule.spreads_nan and not filled(block, rows).any()):
+            return
         complete = finite_rows(block)
         target: slice | Ints = rows
         if not complete.all():
             check_finite(Matrix([block]), schema.columns, index[rows], allow_missing=True)
             shares[:, rows], coordinates[:, rows], codes[rows] = np.nan, np.nan, -1
             block, target = block[complete], rows.start + np.flatnonzero(complete)
-        if len(block) == 0:
-            return
-        with np.errstate(over="ignore", invalid="ignore"):
-            scored = rule.score(block)
-            posterior, codes[target] = decided(scored, offsets, decide)
-        if np.isnan(posterior[0]).any():
-            label = index[target][np.isnan(posterior[0]).argmax()]
+        if len(block) and (failed := filled(block, target)).any():
             raise DiscrimError(
-                f"No class is possible for row {quoted(label)}. Check its values and the prior."
+                f"No class is possible for row {quoted(index[target][failed.argmax()])}. Check "
+                "its values and the prior."
             )
-        shares[:, target] = posterior
-        if len(coordinates):
-            coordinates[:, target] = scored.coordinates
 
     each_block(fill, len(x), rule.block_size(schema))
     return Prediction(

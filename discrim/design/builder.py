@@ -28,7 +28,7 @@ from discrim.formula.steps import Column
 from discrim.formula.syntax import Dot, Formula
 from discrim.formula.table import Table, as_frame
 from discrim.formula.values import Basis
-from discrim.labels import Factor, factorise
+from discrim.labels import Factor, array_of, factorise
 from discrim.report.result import COPY_ON_WRITE
 
 MOST_CLASSES = 10_000
@@ -83,7 +83,7 @@ class Builder:
             if isinstance(vector, pd.Series) and vector.name is not None
             else "grouping"
         )
-        if name in table.names and table.series(name).equals(pd.Series(vector)):
+        if name in table.names and pd.Series(table.array(name)).equals(pd.Series(array_of(vector))):
             raise DiscrimError(f"x holds the grouping itself. Pass x.drop(columns={name!r}).")
         return frame, (Variable(name, Column(name)), factorise(vector))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,7 +85,7 @@ class Design:
             )
         return self.held
 
-    @property
+    @cached_property
     def total(self) -> float:
         return float(self.counts.sum())
 
@@ -116,6 +117,8 @@ class Design:
     def select(self, columns: Sequence[int] | Ints) -> Design:
         """Some of the columns, in increasing order."""
         wanted = np.asarray(columns, dtype=np.intp)
+        if len(wanted) == self.width:
+            return self
         return replace(
             self,
             schema=replace(self.schema, kept=self.schema.kept[wanted]),

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,7 +57,7 @@ class Schema:
 
     @cached_property
     def class_dtype(self) -> pd.CategoricalDtype:
-        return pd.CategoricalDtype(pd.Index(self.classes, tupleize_cols=False), self.ordered)
+        return _categorical_dtype(self.ordered, *self.classes)
 
     @property
     def class_index(self) -> pd.Index[Any]:
@@ -102,6 +102,11 @@ class Schema:
                 f"{len(inputs)}: {listing(inputs)}."
             )
         return Table(frame, "newdata", inputs)
+
+
+@lru_cache(maxsize=16, typed=True)
+def _categorical_dtype(ordered: bool, *classes: Hashable) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(classes, tupleize_cols=False), ordered)
 
 
 def matrix_frame(x: Any, argument: str, width: int = 1) -> tuple[pd.DataFrame, bool]:

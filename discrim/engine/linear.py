@@ -29,6 +29,8 @@ def discriminants(
 
 def separating_columns(whitening: Whitening, means: Floats, counts: Floats) -> Ints:
     """The columns of a direction that is constant within the classes but differs among them."""
+    if whitening.rank == len(whitening.sd):
+        return np.arange(0)
     gaps = means - means[0]
     rounding = 4 * rounding_error(means)
     alone = np.flatnonzero((whitening.sd == 0) & (np.abs(gaps).max(axis=0) > rounding))

@@ -14,16 +14,16 @@ from discrim.engine.threads import block_rows, each_block
 class Matrix:
     """Panels of columns side by side, in any numeric type and layout.
 
-    `rows` picks rows without copying them. `owners` keeps alive the pandas objects that the
+    `rows` picks rows without copying them. `owner` keeps alive the pandas frame that the
     panels view, so that copy-on-write protects the panels from later edits of the data.
     """
 
     def __init__(
-        self, panels: Iterable[Array], rows: Ints | None = None, owners: Sequence[object] = ()
+        self, panels: Iterable[Array], rows: Ints | None = None, owner: object = None
     ) -> None:
         self.panels = tuple(panels)
         self.rows = rows
-        self.owners = owners
+        self.owner = owner
         self.width: int = sum(panel.shape[1] for panel in self.panels)
 
     def __len__(self) -> int:
@@ -49,13 +49,15 @@ class Matrix:
         return self.block(slice(None))
 
     def take(self, rows: Ints) -> Matrix:
-        return Matrix(self.panels, rows if self.rows is None else self.rows[rows], self.owners)
+        return Matrix(self.panels, rows if self.rows is None else self.rows[rows], self.owner)
 
     def select(self, columns: Sequence[int] | Ints) -> Matrix:
         """Some columns, as views."""
+        if len(columns) == self.width and list(columns) == list(range(self.width)):
+            return self
         wanted = np.asarray(columns)
         if len(wanted) == 0:
-            return Matrix([self.panels[0][:, :0]], self.rows, self.owners)
+            return Matrix([self.panels[0][:, :0]], self.rows, self.owner)
         starts = np.cumsum([0, *(panel.shape[1] for panel in self.panels)])
         homes = np.searchsorted(starts, wanted, side="right") - 1
         breaks = np.flatnonzero((np.diff(wanted) != 1) | (np.diff(homes) != 0)) + 1
@@ -63,7 +65,7 @@ class Matrix:
         for first, stop in zip([0, *breaks], [*breaks, len(wanted)]):
             offset = wanted[first] - starts[homes[first]]
             panels.append(self.panels[homes[first]][:, offset : offset + stop - first])
-        return Matrix(panels, self.rows, self.owners)
+        return Matrix(panels, self.rows, self.owner)
 
     def copy(self) -> Matrix:
         """A copy that shares nothing with the data."""
@@ -78,6 +80,8 @@ class Matrix:
 
     def finite_rows(self) -> Bools:
         """Which rows hold neither a missing nor an infinite value."""
+        if len(self) <= block_rows(self.width):
+            return finite_rows(self.dense())
         finite = np.ones(len(self), dtype=bool)
         for panel in self.panels:
             if panel.dtype.kind == "f":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -10,7 +11,7 @@ import numpy as np
 
 from discrim.arrays import Floats, Ints
 from discrim.engine.matrix import Matrix
-from discrim.engine.threads import block_rows, in_shares
+from discrim.engine.threads import block_rows, in_shares, product
 from discrim.errors import DiscrimError
 
 Detail: TypeAlias = Literal["pooled", "by_class", "diagonal"]
@@ -194,7 +195,7 @@ def _pooled(
     if origins.any():
         own = origins.take(codes, 0) if block.flags.c_contiguous else origins.T.take(codes, 1).T
         block = np.subtract(block, own, out=own)
-    scatter += (block.T if weights is None else block.T * weights) @ block
+    scatter += product(block.T if weights is None else block.T * weights, block)
     sums += class_sums(block, codes, len(origins), weights)
 
 
@@ -218,7 +219,9 @@ def _by_class(
         weighted = part if weights is None else part * ones[rows, None]
         sums[k] += ones[rows] @ part
         scatter[k] += (
-            weighted.T @ part if scatter.ndim == 3 else np.einsum("ij,ij->j", weighted, part)
+            product(weighted.T, part)
+            if scatter.ndim == 3
+            else np.einsum("ij,ij->j", weighted, part)
         )
 
 
@@ -239,7 +242,7 @@ def _scatter_shape(width: int, classes: int, detail: Detail) -> tuple[int, ...]:
 
 
 def check_size(width: int, classes: int, detail: Detail) -> None:
-    cells = np.prod(_scatter_shape(width, classes, detail), dtype=float)
+    cells = math.prod(_scatter_shape(width, classes, detail))
     if cells > MOST_SCATTER_CELLS:
         raise DiscrimError(
             f"The covariances of {width:,} columns would hold {cells:,.0f} numbers, and the limit "

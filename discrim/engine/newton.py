@@ -5,8 +5,10 @@ Coefficients (K - 1, q) apply to the constant, if there is one, and the centred 
 
 from __future__ import annotations
 
+import functools
 import itertools
-from collections.abc import Callable, Iterable
+import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +16,7 @@ import numpy as np
 
 from discrim.arrays import Floats, Ints
 from discrim.engine.matrix import Matrix
-from discrim.engine.threads import block_rows, each_block, in_shares
+from discrim.engine.threads import block_rows, in_shares, product
 
 _ALIASED = 1e-12  # the share of a column's variation that earlier columns leave unexplained
 _MOST_HALVINGS = 30
@@ -61,57 +63,31 @@ class Likelihood:
         np.subtract(block, self.centre[:, None], out=columns[1:])
         return columns
 
-    def _summed(self, terms: Callable[[slice], tuple[Floats, ...]]) -> list[Floats]:
-        def share(blocks: Iterable[slice]) -> list[Floats]:
-            totals = None
-            for rows in blocks:
-                totals = terms(rows) if totals is None else tuple(map(np.add, totals, terms(rows)))
-            return list(totals or ())
-
-        return [sum(parts) for parts in zip(*in_shares(share, len(self.x), block_rows(self.width)))]  # type: ignore[misc]
-
     def at(self, coefficients: Floats, *, curvature: bool = True) -> State:
-        def terms(rows: slice) -> tuple[Floats, ...]:
-            columns, codes = self.columns(rows), self.codes[rows]
-            weights = 1.0 if self.weights is None else self.weights[rows]
-            odds = coefficients @ columns
-            largest = np.maximum(odds.max(axis=0), 0)
-            shares = np.exp(odds - largest)
-            total = shares.sum(axis=0) + np.exp(-largest)
-            shares /= total
-            is_own = codes == np.arange(1, self.classes)[:, None]
-            surprise = np.log(total) + largest - (odds * is_own).sum(axis=0)
-            gradient = ((is_own - shares) * weights) @ columns.T
-            information = _information(columns, shares, weights) if curvature else np.zeros(0)
-            return 2 * np.sum(surprise * weights), gradient, information
-
-        deviance, gradient, information = self._summed(terms)
-        return State(float(deviance), gradient, information)
-
-    def first_binomial_step(self) -> Floats:
-        """R's start for glm: one weighted regression from fitted values halfway to 1/2."""
-
-        def terms(rows: slice) -> tuple[Floats, ...]:
-            columns, y = self.columns(rows), self.codes[rows]
-            weights = 1.0 if self.weights is None else self.weights[rows]
-            mean = (weights * y + 0.5) / (weights + 1)
-            variance = mean * (1 - mean)
-            weighted = columns * (weights * variance)
-            return weighted @ columns.T, weighted @ (
-                np.log(mean / (1 - mean)) + (y - mean) / variance
+        def share(blocks: Iterable[slice]) -> State:
+            return functools.reduce(
+                _added, (self._block(rows, coefficients, curvature) for rows in blocks)
             )
 
-        information, right = self._summed(terms)
-        return solve(information, right[None])
+        return functools.reduce(_added, in_shares(share, len(self.x), block_rows(self.width)))
 
-    def largest_change(self, step: Floats) -> float:
-        """How far a step would move any row's log odds."""
-        changes = each_block(
-            lambda rows: np.abs(step @ self.columns(rows)).max(),
-            len(self.x),
-            block_rows(self.width),
-        )
-        return float(max(changes))
+    def _block(self, rows: slice, coefficients: Floats, curvature: bool) -> State:
+        columns = self.columns(rows)
+        weights = 1.0 if self.weights is None else self.weights[rows]
+        odds = coefficients @ columns
+        largest = np.maximum(odds.max(axis=0), 0)
+        shares = np.exp(odds - largest)
+        total = shares.sum(axis=0) + np.exp(-largest)
+        shares /= total
+        is_own = self.codes[rows] == np.arange(1, self.classes)[:, None]
+        surprise = np.log(total) + largest - (odds * is_own).sum(axis=0)
+        gradient = product((is_own - shares) * weights, columns.T)
+        information = _information(columns, shares, weights) if curvature else np.zeros(0)
+        return State(2 * float(np.sum(surprise * weights)), gradient, information)
+
+
+def _added(first: State, second: State) -> State:
+    return State(*map(operator.add, first, second))
 
 
 def _information(columns: Floats, shares: Floats, weights: Floats | float) -> Floats:
@@ -121,7 +97,7 @@ def _information(columns: Floats, shares: Floats, weights: Floats | float) -> Fl
         sign = 1 if first == second else -1
         covariance = shares[first] * (1 - shares[first] if first == second else shares[second])
         scaled = columns * np.sqrt(covariance * weights)
-        blocks[first, :, second] = blocks[second, :, first] = sign * (scaled @ scaled.T)
+        blocks[first, :, second] = blocks[second, :, first] = sign * product(scaled, scaled.T)
     return blocks.reshape(others * width, -1)
 
 
@@ -141,23 +117,30 @@ def maximise(
 ) -> Solution:
     """Step until the deviance changes by less than `tolerance` of itself, which is R's rule."""
     coefficients, state = start, likelihood.at(start)
-    converged, iterations, before = False, 0, state
+    converged, iterations, information = False, 0, state.information
     while not converged and iterations < most_iterations:
-        before, step = state, solve(state.information, state.gradient)
-        margin = tolerance * (abs(before.deviance) + 0.1)
+        information = (
+            state.information if state.information.size else likelihood.at(coefficients).information
+        )
+        step, before = solve(information, state.gradient), state.deviance
+        margin = tolerance * (abs(before) + 0.1)
+        is_last = (step * state.gradient).sum() < margin  # by the gain that the step promises
         for _ in range(_MOST_HALVINGS):
-            state = likelihood.at(coefficients + step)
-            if state.deviance < before.deviance + margin:
+            trial = likelihood.at(coefficients + step, curvature=not is_last)
+            if trial.deviance < before + margin:
                 break
             step = step / 2
         else:
-            state = before
             break
-        coefficients, iterations = coefficients + step, iterations + 1
-        converged = abs(state.deviance - before.deviance) < margin
-    next_step = solve(state.information, state.gradient)
+        coefficients, state, iterations = coefficients + step, trial, iterations + 1
+        converged = abs(state.deviance - before) < tolerance * (abs(state.deviance) + 0.1)
     return Solution(
-        coefficients, state.deviance, before.information, iterations, converged, next_step
+        coefficients,
+        state.deviance,
+        information,
+        iterations,
+        converged,
+        solve(information, state.gradient),
     )
 
 

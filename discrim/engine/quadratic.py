@@ -12,7 +12,7 @@ from discrim.arrays import Floats, Ints
 from discrim.engine.linear import LEAST_SURVIVING_SHARE
 from discrim.engine.whitening import Whitening
 
-_CACHE_CELLS = 64_000
+_STRIP = 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,21 +29,28 @@ class Gaussians:
         return cls(means, roots, np.array([each.log_determinant for each in whitenings]))
 
     @cached_property
-    def _affine(self) -> Floats:
-        """Each class's centring and whitening as one matrix (K, p, p + 1) on (x - origin, 1)."""
-        turned = self.roots.transpose(0, 2, 1)
-        return np.concatenate([turned, turned @ (self.means[0] - self.means)[..., None]], axis=2)
+    def _strips(self) -> list[Floats]:
+        """Each class's whitening of (x - origin, 1) as a triangle, in strips without its zeros."""
+        triangles = np.linalg.qr(self.roots.transpose(0, 2, 1))[1]
+        affine = np.concatenate(
+            [triangles, triangles @ (self.means[0] - self.means)[..., None]], axis=2
+        )
+        starts = range(0, self.means.shape[1], _STRIP)
+        return [np.ascontiguousarray(affine[:, at : at + _STRIP, at:]) for at in starts]
 
     def distances(self, block: Floats) -> Floats:
         """Squared Mahalanobis distances (K, m)."""
         classes, width = self.means.shape
-        shifted = np.ones((width + 1, len(block)))
+        shifted = np.empty((width + 1, len(block)))
+        shifted[-1] = 1
         np.subtract(block.T, self.means[0][:, None], out=shifted[:-1])
-        distances = np.empty((classes, len(block)))
-        step = max(_CACHE_CELLS // max(shifted.size, 1), 1)
-        for first in range(0, classes, step):
-            white = self._affine[first : first + step] @ shifted
-            np.einsum("kpm,kpm->km", white, white, out=distances[first : first + step])
+        distances = np.zeros((classes, len(block)))
+        for strip in self._strips:
+            _, height, length = strip.shape
+            white = (strip.reshape(-1, length) @ shifted[-length:]).reshape(
+                classes, height, len(block)
+            )
+            distances += np.einsum("kpm,kpm->km", white, white)
         return distances
 
     def log_densities(self, block: Floats) -> Floats:

@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+import numpy as np
+
+from discrim.arrays import Floats
 from discrim.progress import progress
 
 T = TypeVar("T")
@@ -21,6 +24,11 @@ _cores = threading.Lock()
 def block_rows(width: int, fewest: int = 256) -> int:
     """How many rows of this width make a block."""
     return max(fewest, min(_BLOCK_CELLS // max(width, 1), 16_384))
+
+
+def product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`, letting other threads run: `@` holds the interpreter for a small result."""
+    return np.asarray(np.dot(left, right) if len(left) * right.shape[1] <= 500 else left @ right)
 
 
 @functools.cache

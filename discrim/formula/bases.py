@@ -24,13 +24,16 @@ def centre_and_scale(
     values: Floats, center: Floats | bool, scale: Floats | bool
 ) -> tuple[Floats, Floats]:
     """What R's scale() subtracts and divides by. Missing values are ignored."""
-    present = (~np.isnan(values)).sum(axis=0)
+    gaps = np.isnan(values) if np.isnan(values.sum()) else None
+    present = len(values) - (0 if gaps is None else gaps.sum(axis=0))
     if isinstance(center, bool):
-        center = np.nansum(values, axis=0) / np.maximum(present, 1) * center
+        total = values.sum(axis=0) if gaps is None else np.nansum(values, axis=0)
+        center = total / np.maximum(present, 1) * center
     if scale is True:
-        scale = np.sqrt(np.nansum((values - center) ** 2, axis=0) / np.maximum(present - 1, 1))
+        centred = values - center if gaps is None else np.where(gaps, 0, values - center)
+        scale = np.sqrt(np.einsum("i...,i...->...", centred, centred) / np.maximum(present - 1, 1))
         # A constant column becomes zeros, where R gives NaN.
-        scale = np.where(scale > 1e-15 * np.abs(center), scale, np.inf)
+        scale = np.where(scale > 1e-13 * np.abs(center), scale, np.inf)
     return np.asarray(center), np.asarray(1.0 if scale is False else scale)
 
 

@@ -110,4 +110,4 @@ class Blueprint:
                 parts = list(map(part, term.variables, term.contrasts))
                 is_coded = len(parts) > 1 or isinstance(parts[0], tuple)
                 panels.append(coding.build_term(parts) if is_coded else np.asarray(parts[0]))
-        return Matrix(panels, owners=numbers.owners)
+        return Matrix(panels, owner=numbers.owner)

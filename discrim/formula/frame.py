@@ -57,7 +57,7 @@ class ModelFrame:
         self._numbers[key] = _RESPONSE
         if isinstance(node, Name) and self.evaluator.column_named(node) is not None:
             self._not_predictors.add(label)
-            return Variable(label, Column(label)), factorise(self.table.series(label))
+            return Variable(label, Column(label)), factorise(self.table.array(label))
         value, step = self._evaluate(node)
         mentioned = [name.text for name in walk(node) if isinstance(name, Name)]
         self._not_predictors.update(
@@ -94,7 +94,7 @@ class ModelFrame:
     def _column(self, name: str) -> int:
         number = self._numbers[True, name] = len(self.variables)
         self.variables[number] = Variable(name, Column(name))
-        if name in self.table.plain:
+        if self.table.is_plain(name):
             self.plain[number] = name
         else:
             self.values[number] = self.table.value(name)

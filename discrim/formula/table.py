@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,11 +16,11 @@ from discrim.arrays import Array
 from discrim.engine.matrix import Matrix
 from discrim.errors import DiscrimError, listing, suggestion
 from discrim.formula.syntax import RESERVED
-from discrim.formula.values import Value, as_numbers, from_series
+from discrim.formula.values import Value, as_numbers, from_array, is_plain
 
 SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d+)*")
-# Below this many rows, copying many columns in one call is cheaper than viewing each.
-_SHORT = 20_000
+# Below this many rows, one copy of the columns is cheaper than keeping track of views.
+_SHORT = 10_000
 
 
 def as_frame(data: Any, argument: str) -> pd.DataFrame:
@@ -68,8 +68,7 @@ class Table:
         self, frame: pd.DataFrame, argument: str = "data", names: Sequence[str] | None = None
     ) -> None:
         self.frame, self.argument = frame, argument
-        self._keys = frame.columns.tolist()
-        self.names = list(map(str, self._keys) if names is None else names)
+        self.names = list(map(str, frame.columns.tolist()) if names is None else names)
         self._positions = {name: at for at, name in enumerate(self.names)}
         self._repeated: set[str] = set()
         if len(self._positions) < len(self.names):
@@ -99,78 +98,59 @@ class Table:
         return aliases
 
     def position(self, name: str) -> int:
-        found = self.find(name) or self.find(name.strip()) or self.find(r_name(name))
-        if found is None and name not in self._positions:
+        found: str | None = name
+        if name not in self._positions:
+            found = self.find(name) or self.find(name.strip()) or self.find(r_name(name))
+        if found is None:
             raise DiscrimError(self.no_such_column(name))
-        found = name if name in self._positions else str(found)
         if found in self._repeated:
             raise DiscrimError(
                 f"{self.argument} has duplicate columns named {found!r}. Rename or drop one."
             )
         return self._positions[found]
 
-    def series(self, name: str) -> pd.Series[Any]:
-        column: pd.Series[Any] = self.frame[self._keys[self.position(name)]]
-        return column
+    def array(self, name: str) -> Array:
+        """A column's own array, NumPy's or pandas', which must not be written to."""
+        return self._array(self.position(name))
+
+    def _array(self, at: int) -> Array:
+        # The public ways build a Series, which on a small table costs more than the whole fit.
+        return self.frame._get_column_array(at)  # type: ignore[operator,no-any-return]
 
     def value(self, name: str) -> Value:
-        return from_series(self.series(name))
+        return from_array(self.array(name), name)
 
-    @cached_property
-    def _dtypes(self) -> list[Any]:
-        return self.frame.dtypes.tolist()
-
-    @cached_property
-    def plain(self) -> set[str]:
-        """The columns that are NumPy numbers already."""
-        return {
-            name
-            for name, dtype in zip(self.names, self._dtypes)
-            if isinstance(dtype, np.dtype) and dtype.kind in "fiu"
-        }
+    def is_plain(self, name: str) -> bool:
+        """Whether a column holds NumPy numbers already."""
+        return is_plain(self.array(name))
 
     def numbers(self, names: Sequence[str], rows: int) -> Matrix:
-        """Numeric columns, as views of the frame wherever they are long enough to matter."""
-        known = self._positions if not self._repeated else {}
-        places = [known[name] if name in known else self.position(name) for name in names]
-        if not places:
+        """Numeric columns: a copy if the table is short, and otherwise views of it."""
+        if not names:
             return Matrix([np.empty((rows, 0))])
-        pieces = list(self._pieces(places))
-        return Matrix([values for values, _ in pieces], owners=[owner for _, owner in pieces])
+        places = list(map(self.position, names))
+        columns = [
+            array if is_plain(array) else as_numbers(from_array(array, name), name)
+            for name, array in zip(names, map(self._array, places))
+        ]
+        if rows < _SHORT:
+            return Matrix([np.array(columns, dtype=float).T])
+        panels: list[Array] = []
+        neighbours = [
+            (place - at, id(column.base)) for at, (place, column) in enumerate(zip(places, columns))
+        ]
+        for _, group in itertools.groupby(range(len(places)), neighbours.__getitem__):
+            run = list(group)
+            panels += self._views(places[run[0]], [columns[at] for at in run])
+        return Matrix(panels, owner=self.frame.copy(deep=False))
 
-    def _pieces(self, places: list[int]) -> Iterator[tuple[Array, object]]:
-        if len(places) <= 4 and len(self) < _SHORT:
-            yield from map(self._column, places)
-            return
-        plain, names = self.plain, self.names
-        for is_plain, group in itertools.groupby(places, lambda at: names[at] in plain):
-            if not is_plain:
-                yield from map(self._column, group)
-            elif len(self) < _SHORT:
-                wanted = list(group)
-                is_whole = wanted == list(range(len(names)))
-                part = self.frame.copy(deep=False) if is_whole else self.frame.take(wanted, axis=1)
-                yield part.to_numpy(dtype=float), part
-            else:
-                runs = itertools.groupby(
-                    enumerate(group), lambda x: (x[1] - x[0], self._dtypes[x[1]])
-                )
-                for _, run in runs:
-                    yield from self._views([at for _, at in run])
-
-    def _views(self, run: list[int]) -> Iterator[tuple[Array, object]]:
-        """Neighbouring columns of one type: a single view if they share an array."""
-        part = self.frame.iloc[:, run[0] : run[-1] + 1]
-        if np.may_share_memory(part.iloc[:1].to_numpy(), self._column(run[0])[0]):
-            yield part.to_numpy(), part
-        else:
-            yield from map(self._column, run)
-
-    def _column(self, at: int) -> tuple[Array, object]:
-        column = self.frame[self._keys[at]]
-        value = from_series(column)
-        values = value if isinstance(value, np.ndarray) else as_numbers(value, self.names[at])
-        return values[:, None], column
+    def _views(self, first: int, columns: list[Array]) -> list[Array]:
+        """Neighbouring columns, as one view if pandas holds them as one array."""
+        if len(columns) > 1:
+            part = self.frame.iloc[:, first : first + len(columns)]
+            if np.may_share_memory(part.iloc[:1].to_numpy(), columns[0]):
+                return [part.to_numpy()]
+        return [column[:, None] for column in columns]
 
     def no_such_column(self, name: str) -> str:
         """A message that shows the columns found, and the likely cause."""

@@ -15,7 +15,7 @@ import pandas as pd
 from discrim.arrays import Array, Bools, Floats
 from discrim.errors import DiscrimError
 from discrim.formula.text_checks import not_numbers
-from discrim.labels import Factor, factorise
+from discrim.labels import Factor, array_of, factorise
 
 _LOGICAL_LEVELS = (False, True)
 
@@ -42,20 +42,29 @@ def logical(truth: Bools, missing: Bools | bool = False) -> Factor:
     return Factor(np.where(missing, -1, truth), _LOGICAL_LEVELS, "logical")
 
 
-def from_series(column: pd.Series[Any]) -> Value:
-    """A column of any pandas type. Dates and durations count in days."""
-    dtype = column.dtype
-    if dtype.kind in "fiu":
-        if isinstance(dtype, np.dtype):
-            return column.to_numpy()
-        return column.to_numpy(float, na_value=np.nan)
-    if dtype.kind == "M":
+def is_plain(array: Array) -> bool:
+    return isinstance(array, np.ndarray) and array.dtype.kind in "fiu"
+
+
+def from_array(array: Array, name: Hashable = None) -> Value:
+    """A NumPy or pandas array of any type. Dates and durations count in days."""
+    kind = array.dtype.kind
+    if is_plain(array):
+        return array
+    if kind == "c":
+        raise DiscrimError(f"Column {name!r} holds complex numbers. Split it in two.")
+    if kind not in "fiuMm":
+        return _interpreted(factorise(array))
+    column = pd.Series(array)
+    if kind == "M":
         column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-    if dtype.kind in "Mm":
-        return np.asarray(column.dt.total_seconds().to_numpy(float, na_value=np.nan) / 86_400)
-    if dtype.kind == "c":
-        raise DiscrimError(f"Column {column.name!r} holds complex numbers. Split it in two.")
-    return _interpreted(factorise(column))
+    if kind in "Mm":
+        column = column.dt.total_seconds() / 86_400
+    return column.to_numpy(float, na_value=np.nan)
+
+
+def from_series(column: pd.Series[Any]) -> Value:
+    return from_array(array_of(column), column.name)
 
 
 def _interpreted(factor: Factor) -> Value:

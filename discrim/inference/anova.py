@@ -170,9 +170,8 @@ def _responses_to_the_right(request: Request, scope: Scope) -> Request:
         )
     if isinstance(group, Name) and isinstance(request.data, pd.DataFrame):
         table = Table(request.data)
-        if (name := table.find(group.text)) in table.plain and table.series(
-            str(name)
-        ).nunique() > 2:
+        name = table.find(group.text)
+        if name and table.is_plain(name) and pd.Series(table.array(name)).nunique() > 2:
             raise DiscrimError(
                 f"{name!r} is numeric, so R would fit a slope to it. To compare its groups, write "
                 f"factor({deparse(group)})."

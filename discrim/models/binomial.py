@@ -16,6 +16,7 @@ from discrim.contract.scoring import Rule
 from discrim.design.design import Design
 from discrim.design.partitions import is_dask
 from discrim.engine import newton
+from discrim.engine.moments import Moments
 from discrim.errors import DiscrimError, listing
 from discrim.inference.tails import two_sided_normal
 from discrim.models.logistic import Logistic, logistic_fields
@@ -140,10 +141,19 @@ def _same_width(texts: list[str]) -> list[str]:
 
 
 def _solve(likelihood: newton.Likelihood, design: Design) -> newton.Solution:
-    solution = newton.maximise(
-        likelihood, likelihood.first_binomial_step(), _TOLERANCE, _MOST_ITERATIONS - 1
-    )
+    start = _first_step(design.moments(), likelihood.centre is not None)
+    solution = newton.maximise(likelihood, start, _TOLERANCE, _MOST_ITERATIONS - 1)
     return solution._replace(iterations=solution.iterations + 1)
+
+
+def _first_step(moments: Moments, intercept: bool) -> Floats:
+    """R starts from fitted values of 1/4 and 3/4, so its first iteration is plain least squares."""
+    totals = (np.log(3) + 4 / 3) * np.array([-1, 1]) * moments.counts  # of the working response
+    if not intercept:
+        gram = moments.scatter + (moments.means.T * moments.counts) @ moments.means
+        return newton.solve(gram, totals[None] @ moments.means)
+    slopes = newton.solve(moments.scatter + moments.between, totals[None] @ moments.deviations)
+    return np.append(totals.sum() / moments.total, slopes)[None]
 
 
 @classifier(weights=True, keeps_constants=True)

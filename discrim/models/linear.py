@@ -18,6 +18,7 @@ from discrim.design.design import Design
 from discrim.engine import linear
 from discrim.engine.moments import weighted_centre
 from discrim.engine.posterior import Scored
+from discrim.engine.threads import block_rows
 from discrim.engine.whitening import DEFAULT_TOL, Whitening
 from discrim.errors import DiscrimError, warn
 from discrim.labels import class_prior
@@ -91,8 +92,11 @@ class LDA(NormalModel):
         origin = weighted_centre(self.centres, prior)
         centroids = (self.centres - origin) @ axes.T * self.singular_values.any()
 
+        # Centring the scores is cheaper than centring the rows, but costs digits far from zero.
+        is_far, shift = (np.abs(origin) > 1e3 * self.whitening.sd).any(), axes @ origin[:, None]
+
         def score(x: Floats) -> Scored:
-            z = axes @ (x - origin).T
+            z = axes @ (x - origin).T if is_far else axes @ x.T - shift
             scores = (
                 linear.nearness(z, centroids)
                 if method == "plug-in"
@@ -100,7 +104,8 @@ class LDA(NormalModel):
             )
             return Scored(scores, z[: len(shown)])
 
-        return Rule(score, shown)
+        size = 4 * block_rows(max(self.design.width, 10 * len(prior)), fewest=16)
+        return Rule(score, shown, size, spreads_nan=True)
 
     def _corrected(self, z: Floats, centroids: Floats, method: str) -> Floats:
         """MASS's predictive and debiased scores."""

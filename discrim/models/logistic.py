@@ -19,7 +19,7 @@ from discrim.errors import DiscrimError, listing, warn
 from discrim.report.blocks import Block, Text
 
 _MOST_COEFFICIENTS = 5_000
-_DIVERGING = 0.05  # a change in log odds that a converged fit's next step cannot make
+_DIVERGING = 0.05  # a converged fit's next step moves the log odds by far less, in norm
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -84,7 +84,7 @@ def logistic_fields(
             f"This model has over {_MOST_COEFFICIENTS:,} coefficients, the limit. Try "
             'lda(shrinkage="auto").'
         )
-    centre, spread, kept = _independent(design, blueprint.intercept)
+    centre, gram, kept = _independent(design, blueprint.intercept)
     part = design.select(kept)
     x, codes, _, weights = part.rows
     likelihood = newton.Likelihood(
@@ -101,10 +101,16 @@ def logistic_fields(
     estimates[:, places] = solution.coefficients @ uncentre.T
     errors[:, places] = np.sqrt(np.abs(variances)).reshape(classes - 1, -1)
     separating: tuple[str, ...] = ()
-    if (change := likelihood.largest_change(solution.next_step)) > _DIVERGING:
+    constant, slopes = solution.next_step[:, :first], solution.next_step[:, first:]
+    squares = (
+        design.total * (constant**2).sum() + (slopes @ gram[np.ix_(kept, kept)] * slopes).sum()
+    )
+    if (change := np.sqrt(abs(squares))) > _DIVERGING:
         moves = np.zeros_like(errors)
         moves[:, places] = np.abs(solution.next_step @ uncentre.T)
-        diverging = moves * np.concatenate([np.ones(first), spread]) > 1e-3 * change
+        diverging = (
+            moves * np.sqrt(np.abs([*[design.total] * first, *gram.diagonal()])) > 1e-3 * change
+        )
         errors[diverging] = np.nan
         separating = tuple(
             name for name, flags in zip(_names(design)[first:], diverging.T[first:]) if flags.any()
@@ -132,7 +138,7 @@ def logistic_fields(
 
 
 def _independent(design: Design, intercept: bool) -> tuple[Floats, Floats, Ints]:
-    """The columns' centre and spread about it, and which of them are not aliased."""
+    """The columns' centre and scatter about it, and which of them are not aliased."""
     moments = design.moments()
     centre, gram = moments.grand_mean, moments.scatter + moments.between
     if not intercept:
@@ -143,7 +149,7 @@ def _independent(design: Design, intercept: bool) -> tuple[Floats, Floats, Ints]
     if len(kept) < design.width:
         aliased = design.schema.names(np.setdiff1d(np.arange(design.width), kept))
         warn(f"No coefficient for {aliased}: constant, or collinear with earlier columns.")
-    return centre, np.sqrt(np.abs(gram.diagonal()) / moments.total), kept
+    return centre, gram, kept
 
 
 def _names(design: Design) -> list[str]:

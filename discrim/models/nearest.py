@@ -43,7 +43,7 @@ class Nearest(Model):
     def rule(self, prior: Floats) -> Rule:
         return Rule(
             partial(self._votes, self._neighbours),
-            rows=max(min(_MOST_NEIGHBOURS_AT_ONCE // max(self.k, len(prior)), 1_024), 1),
+            rows=max(min(_MOST_NEIGHBOURS_AT_ONCE // max(self.k, len(prior)), 500), 1),
         )
 
     def left_out_rule(self) -> Callable[[LeftOut], Scored] | None:

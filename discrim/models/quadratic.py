@@ -70,10 +70,10 @@ class QDA(QuadraticModel):
         if method == "looCV":
             raise DiscrimError("For leave-one-out posteriors, fit with CV=True.")
         one_of("method", method, ("plug-in", "predictive", "debiased"))
-        size = block_rows(4 * max(self.design.width, len(prior)))
+        size = block_rows(max(self.design.width, 8 * len(prior)), fewest=16)
         if method == "plug-in":
-            return Rule(lambda x: Scored(self.log_scores(x)), rows=size)
-        return Rule(lambda x: Scored(self._corrected(x, method)), rows=size)
+            return Rule(lambda x: Scored(self.log_scores(x)), (), size, spreads_nan=True)
+        return Rule(lambda x: Scored(self._corrected(x, method)), (), size, spreads_nan=True)
 
     def _corrected(self, x: Floats, method: str) -> Floats:
         """MASS's predictive and debiased scores."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from discrim.arguments import whole
 from discrim.arrays import Floats, Ints
+from discrim.engine.threads import each_block
 
 _WORD = 2**32
 _SCRAMBLES, _STATE_WORDS = 51, 624
@@ -54,8 +55,12 @@ class Stream:
     def normal(self, count: int) -> Floats:
         from scipy.special import ndtri
 
-        pairs = self.uniform(2 * count)
-        return np.asarray(ndtri((np.floor(2**27 * pairs[::2]) + pairs[1::2]) / 2**27))
+        pairs = self.uniform(2 * count).reshape(count, 2)
+
+        def quantiles(rows: slice) -> Floats:
+            return np.asarray(ndtri((np.floor(2**27 * pairs[rows, 0]) + pairs[rows, 1]) / 2**27))
+
+        return np.concatenate(each_block(quantiles, count, 65_536))
 
     def _candidates(self, below: int, count: int) -> tuple[Ints, int]:
         """Numbers with as many bits as `below` needs, and the words that each one takes."""
@@ -121,8 +126,9 @@ def from_pool(indices: Ints, size: int) -> Ints:
     """What these indices pick from 0 to `size` - 1, when the last item fills each hole."""
     steps = np.arange(len(indices))
     # In this order, the draws that hit one place stand together, earliest first.
-    order = np.argsort(indices * len(steps) + steps)
-    places = indices[order]
+    bits = len(steps).bit_length()
+    keys = np.sort(indices << bits | steps)
+    places, order = keys >> bits, keys & (1 << bits) - 1
     repeats = np.flatnonzero(places[1:] == places[:-1])
     earlier = np.full(len(steps), -1)
     earlier[order[repeats + 1]] = order[repeats]
@@ -131,8 +137,11 @@ def from_pool(indices: Ints, size: int) -> Ints:
     is_last = np.append(places[1:] != places[:-1], True)[: len(steps)]
     hits = is_last & (size - 1 - places < len(steps))
     source[size - 1 - places[hits]] = order[hits]
-    while ((further := source[source]) != source).any():
-        source = further
+    unsettled = np.flatnonzero(source != steps)
+    while len(unsettled):
+        further = source[source[unsettled]]
+        moved = further != source[unsettled]
+        source[unsettled], unsettled = further, unsettled[moved]
     return np.where(earlier < 0, indices, size - 1 - source[earlier])
 
 
