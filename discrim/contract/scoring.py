@@ -68,7 +68,8 @@ def classify(
             block, target = block[complete], rows.start + np.flatnonzero(complete)
         if len(block) and (failed := filled(block, target)).any():
             raise DiscrimError(
-                f"No class is possible for row {quoted(index[target][failed.argmax()])}. Check "
+                "No class is possible for row "
+                f"{quoted(index[target][int(failed.argmax())])}. Check "
                 "its values and the prior."
             )
 

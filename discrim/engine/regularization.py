@@ -117,7 +117,9 @@ def tune(
     found = [_best(gammas, lambdas, errors)]
     rows = np.argsort(errors.min(axis=1), kind="stable")[: 6 if fine else 1]
     for row in rows:
-        near_gammas = _around(gammas, int(errors[row].argmin()), 4, sizes[0] // 2)
+        near_gammas = np.union1d(
+            gammas, _around(gammas, int(errors[row].argmin()), 4, sizes[0] // 2)
+        )
         near_lambdas = _around(lambdas, int(row), 1, 8 if fine else 4)
         found.append(_best(near_gammas, near_lambdas, table(near_gammas, near_lambdas)))
     return Tuning(*min(found, key=lambda point: round(point[2], 12)), gammas, lambdas, errors)

@@ -55,12 +55,12 @@ def from_array(array: Array, name: Hashable = None) -> Value:
         raise DiscrimError(f"Column {name!r} holds complex numbers. Split it in two.")
     if kind not in "fiuMm":
         return _interpreted(factorise(array))
-    column = pd.Series(array)
+    column: Any = pd.Series(array)
     if kind == "M":
         column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
     if kind in "Mm":
         column = column.dt.total_seconds() / 86_400
-    return column.to_numpy(float, na_value=np.nan)
+    return np.asarray(column.to_numpy(float, na_value=np.nan))
 
 
 def from_series(column: pd.Series[Any]) -> Value:

@@ -135,10 +135,10 @@ class Manova(Result):
         _, statistic, f, df1, df2, p_value = self._row(self.test)
         cells = {
             "Df": format_numbers(self.univariate.df, 15),
-            self.test: [*format_numbers([statistic], 5), ""],
-            "approx F": [*format_numbers([f], 5), ""],
-            "num Df": [*format_numbers([df1], 5), ""],
-            "den Df": [*format_numbers([df2], 5), ""],
+            self.test: [*format_numbers(_zapped(np.array([statistic])), 5), ""],
+            "approx F": [*format_numbers(_zapped(np.array([f])), 5), ""],
+            "num Df": [*format_numbers(_zapped(np.array([df1])), 5), ""],
+            "den Df": [*format_numbers(_zapped(np.array([df2])), 5), ""],
             "Pr(>F)": [*format_p_values([p_value], 4), ""],
         }
         yield starred("", [self.univariate.group, "Residuals"], cells, [p_value, 1])
@@ -147,7 +147,7 @@ class Manova(Result):
 
 def _zapped(values: Floats) -> Floats:
     """R's zapsmall: five significant digits of the largest value."""
-    return values.round(max(0, round(5 - np.log10(values.max()))))
+    return values.round(max(0, round(5 - np.log10(values.max() or 1))))
 
 
 def _responses_to_the_right(request: Request, scope: Scope) -> Request:

@@ -1,0 +1,299 @@
+"""Random tables, formulas and options, each as a Python computation and the same in R."""
+
+import contextlib
+import io
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import discrim
+
+NUMERIC = [
+    "{x}", "{x}", "{x}", "{x}", "log(abs({x}) + 1)", "I({x}^2)", "scale({x})", "poly({x}, 2)",
+    "ns({x}, df = 3)", "bs({x}, df = 4)", "pmax({x}, {z})", "I({x} * {z}/100)", "round({x}, 1)",
+    "ifelse({x} > {z}, {x}, 0)", "sqrt(abs({x} - {z}))", "cbind({x}, exp({z}/1e6))",
+]  # fmt: skip
+FACTORS = [
+    "f",
+    "f",
+    "o",
+    "flag",
+    "factor(k)",
+    "I({x} > {z})",
+    'relevel(f, ref = "q")',
+    "I(k %in% 1:2)",
+]
+
+
+class Case(NamedTuple):
+    """`compute` and `in_r` give named parts, which are numbers or lines of text."""
+
+    table: pd.DataFrame
+    compute: Callable[[], dict[str, Any]]
+    in_r: str
+    tolerance: float = 1e-6
+
+
+def random_table(random, *, classes=None, gaps=True):
+    classes = classes or int(random.integers(2, 6))
+    rows, width = int(random.integers(45, 110)) * classes, int(random.integers(2, 8))
+    y = random.choice(classes, rows, p=random.dirichlet(np.full(classes, 25.0)))
+    x = random.standard_normal((rows, width)) * random.uniform(0.7, 1.4, (classes, width))[y]
+    x = (x + 0.6 * random.standard_normal((classes, width))[y]) @ (
+        np.eye(width) + 0.3 * random.standard_normal((width, width))
+    )
+    x = (
+        (x + random.normal(0, 2, width))
+        * 10 ** random.uniform(-1, 2)
+        * 10 ** random.uniform(-0.5, 0.5, width)
+    )
+    table = pd.DataFrame(
+        x, columns=[f"x{at}" + ".long" * int(random.integers(0, 4)) for at in range(width)]
+    )
+    if gaps and random.random() < 0.3:
+        table.iloc[random.choice(rows, 4), 0] = np.nan
+    return table.assign(
+        f=random.choice(list("pqr"), rows),
+        o=pd.Categorical(
+            random.choice(["lo", "mid", "hi"], rows), ["lo", "mid", "hi"], ordered=True
+        ),
+        flag=random.random(rows) < 0.5,
+        k=random.integers(1, 4, rows),
+        y=np.array([f"class{k}" for k in range(classes)])[y],
+    )
+
+
+def random_formula(random, table, *, factors=True):
+    numbers = [name for name in table if name.startswith("x")]
+    if random.random() < 0.2:
+        return "y ~ ." + (" - k" if factors else " - f - o - flag - k")
+
+    def variable(x):
+        shapes = FACTORS if factors and random.random() < 0.3 else NUMERIC
+        if table[x].isna().any():
+            shapes = ["{x}", "scale({x})"]  # R's poly() refuses missing values
+        return random.choice(shapes).format(x=x, z=random.choice([n for n in numbers if n != x]))
+
+    parts = [variable(x) for x in random.permutation(numbers)[: random.integers(2, 5)]]
+    text = parts[0]
+    for at, part in enumerate(parts[1:]):
+        operators = (
+            [" + ", " + ", " + ", " * ", ":", "/", " %in% "] if factors and at < 2 else [" + "]
+        )
+        text = (f"({text})" if random.random() < 0.3 else text) + random.choice(operators) + part
+    return f"y ~ {text}" + (" - 1" if factors and random.random() < 0.1 else "")
+
+
+def to_r(value):
+    if isinstance(value, bool):
+        return str(value).upper()
+    return f"c({', '.join(map(to_r, value))})" if isinstance(value, list) else repr(value)
+
+
+def arguments(options):
+    return "".join(
+        f", {name.rstrip('_').replace('_', '.')} = {to_r(value)}" for name, value in options.items()
+    )
+
+
+def some(random, **choices):
+    """Each option is given half of the time."""
+    return {
+        name: values[random.integers(len(values))]
+        for name, values in choices.items()
+        if random.random() < 0.5
+    }
+
+
+def random_prior(random, table):
+    return random.dirichlet(np.full(table["y"].nunique(), 5.0)).tolist()
+
+
+def lines_from(text, start):
+    lines = [line.rstrip() for line in str(text).rstrip().split("\n")]
+    return lines[next(at for at, line in enumerate(lines) if line.startswith(start)) :]
+
+
+def discriminant(random, seed):
+    name, table = random.choice(["lda", "lda", "qda"]), random_table(random)
+    formula = random_formula(random, table, factors=name == "lda")
+    options = some(random, prior=[random_prior(random, table)], method=["mle", "mle", "t", "mve"])
+    if options.get("method") in ("t", "mve"):
+        formula = "y ~ . - f - o - flag - k"
+    subset = "k < 3" if random.random() < 0.2 and "k" not in formula else None
+    rows = ", subset = k < 3" if subset else ""
+    call = f"set.seed({seed}); fit <- {name}({formula}, d{arguments(options)}{rows}"
+    ours = partial(getattr(discrim, name), formula, table, subset=subset, seed=seed, **options)
+    if options.get("method") not in ("t", "mve") and random.random() < 0.3:
+        in_r = f"{call}, CV = TRUE); list(posterior = fit$posterior)"
+        return Case(table, lambda: {"posterior": ours(CV=True).posterior}, in_r)
+    asked = some(
+        random,
+        prior=[random_prior(random, table)],
+        method=["predictive", "debiased"],
+        **({"dimen": [1, 2]} if name == "lda" else {}),
+    )
+
+    def compute():
+        fit = ours()
+        found = fit.predict(table.dropna().tail(30), **asked)
+        parts = {"means": fit.means, "posterior": found.posterior, "text": lines_from(fit, "Prior")}
+        if name == "qda":
+            return parts | {"ldet": fit.ldet, "triangle": fit.scaling["class0"]}
+        return parts | {"scaling": fit.scaling, "svd": fit.svd, "x": found.x}
+
+    fields = "scaling = fit$scaling, svd = fit$svd, x = p$x" if name == "lda" else "ldet = fit$ldet"
+    if name == "qda" and options.get("method") not in ("t", "mve"):
+        fields += ", triangle = fit$scaling[, , 1]"
+    in_r = (
+        f"{call}); p <- predict(fit, tail(na.omit(d), 30){arguments(asked)}); "
+        f'list(means = fit$means, posterior = p$posterior, text = shown(fit, "^Prior"), {fields})'
+    )
+    return Case(table, compute, in_r)
+
+
+def stepwise(random, seed):
+    table = random_table(random, classes=int(random.integers(2, 4)), gaps=False).filter(
+        regex="^[xy]"
+    )
+    options = {"method": str(random.choice(["lda", "qda"]))} | some(
+        random,
+        improvement=[0.001, 0.01],
+        direction=["forward", "backward"],
+        fold=[2, 3, 5],
+        criterion=["AC", "AS", "CF"],
+        min1var=[False],
+    )
+    if options.get("direction") != "backward" and table.shape[1] > 4:
+        options |= some(random, start_vars=[[table.columns[1]]]) or some(random, maxvar=[2, 3])
+
+    def compute():
+        with contextlib.redirect_stdout(io.StringIO()) as trace:
+            search = discrim.stepclass("y ~ .", table, seed=seed, **options)
+        return {
+            "rates": search.process["rate"],
+            "trace": [
+                line.rstrip().split(": ", 1)[1] for line in trace.getvalue().splitlines()[3:]
+            ],
+        }
+
+    in_r = (
+        f"set.seed({seed}); out <- capture.output(s <- stepclass(y ~ ., d{arguments(options)})); "
+        'trace <- trimws(sub("^[^:]*: ", "", grep("variables", out, value = TRUE))); '
+        "list(rates = s$process$result.pm, trace = I(trace))"
+    )
+    return Case(table, compute, in_r)
+
+
+def logistic(random, seed):
+    table = random_table(random, classes=2)
+    formula = random_formula(random, table)
+
+    def compute():
+        fit = discrim.glm(formula, table)
+        text = [line.replace("'", "") for line in lines_from(fit.summary(), "Coefficients")]
+        return {
+            "table": fit.summary().coefficients,
+            "text": text,
+            "short": lines_from(fit, "Coefficients"),
+        }
+
+    in_r = (
+        f"fit <- glm({formula}, binomial, d); "
+        'text <- gsub("[\\u2018\\u2019\']", "", shown(summary(fit), "^Coefficients")); '
+        'list(table = coef(summary(fit)), text = text, short = shown(fit, "^Coefficients"))'
+    )
+    return Case(table, compute, in_r, 1e-5)
+
+
+def other_classifier(random, seed):
+    table = random_table(random, gaps=False)
+    name, r_name, options = [
+        ("rda", "rda", {"gamma": round(random.random(), 2), "lambda_": round(random.random(), 2)}),
+        ("naive_bayes", "NaiveBayes", some(random, usekernel=[True], fL=[0.5, 1])),
+        (
+            "loclda",
+            "loclda",
+            {"k": int(len(table) * random.uniform(0.5, 1))}
+            | some(random, weighted_apriori=[False]),
+        ),
+        ("sknn", "sknn", some(random, kn=[1, 5, 8], gamma=[1e-5])),
+        ("multinom", "multinom", {}),
+    ][random.integers(5)]
+    table = table.filter(regex="^[xy]" + "|^[fo]$" * (name in ("naive_bayes", "multinom")))
+    extra, field = (
+        (", reltol = 1e-16, maxit = 5000", ', type = "probs")')
+        if name == "multinom"
+        else ("", ")$posterior")
+    )
+    last = slice(-1 if name == "multinom" and table["y"].nunique() == 2 else 0, None)
+    fit = f"{r_name}(y ~ ., d{arguments(options)}{extra})"
+    in_r = f"list(posterior = predict({fit}, head(d, 15)[names(d) != 'y']{field})"
+
+    def compute():
+        return {
+            "posterior": getattr(discrim, name)("y ~ .", table, **options)
+            .predict(table.head(15))
+            .posterior.iloc[:, last]
+        }
+
+    return Case(table, compute, in_r, 2e-3 if name == "multinom" else 1e-6)
+
+
+def tests_of_groups(random, seed):
+    table = random_table(random, gaps=False).filter(regex="^[xy]")
+    table["y"] = random.permutation(table["y"]) if random.random() < 0.5 else table["y"]
+    test = str(random.choice(["Pillai", "Wilks", "Hotelling-Lawley", "Roy"]))
+    formula = f"cbind({', '.join(table.columns[:-1])}) ~ y"
+
+    def compute():
+        fit = discrim.manova(formula, table, test=test)
+        text = [line.rstrip().replace("'", "") for line in f"{fit}\n{fit.univariate}".split("\n")]
+        return {"table": fit.table, "text": text}
+
+    in_r = (
+        f"fit <- manova({formula}, d); s <- summary(fit, test = '{test}'); "
+        'text <- c(shown(s, "Df"), shown(summary.aov(fit), "Response")); '
+        'list(table = s$stats[1, ], text = gsub("[\\u2018\\u2019\']", "", text))'
+    )
+    return Case(table, compute, in_r)
+
+
+def draws(random, seed):
+    population = int(random.choice([1, 2, 5, 17, 64, 150, 1_000, 70_000, 20_000_000]))
+    options = some(random, replace=[True])
+    size = int(random.integers(1, min(population, 3_000) + 1))
+    if population <= 150 and random.random() < 0.6:
+        options["prob"] = random.integers(1, random.choice([3, 1_000]), population).tolist()
+
+    def compute():
+        discrim.set_seed(seed)
+        return {
+            "draws": [
+                *discrim.sample(population, size, **options) + 1,
+                *discrim.rnorm(3),
+                *discrim.runif(2),
+            ]
+        }
+
+    drawn = f"sample.int({population}, {size}{arguments(options)})"
+    in_r = f"set.seed({seed}); list(draws = c({drawn}, rnorm(3), runif(2)))"
+    return Case(pd.DataFrame({"unused": [0.0]}), compute, in_r, 1e-12)
+
+
+KINDS = {
+    discriminant: 0.5,
+    stepwise: 0.08,
+    logistic: 0.12,
+    other_classifier: 0.14,
+    tests_of_groups: 0.08,
+    draws: 0.08,
+}
+
+
+def random_case(seed):
+    random = np.random.default_rng(seed)
+    return random.choice(list(KINDS), p=list(KINDS.values()))(random, seed)
