@@ -78,5 +78,7 @@ def counted(number: Any, noun: str) -> str:
 def suggestion(word: object, choices: Iterable[object]) -> str:
     """A sentence that offers the nearest choice, or nothing if none is near."""
     by_spelling = {str(choice).casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(str(word).casefold()[:200], by_spelling, n=1)
+    typed = str(word).casefold()[:200]
+    nearest = difflib.get_close_matches(typed, by_spelling)
+    nearest.sort(key=lambda choice: sorted(choice) != sorted(typed))  # swapped letters come first
     return f" Did you mean {quoted(by_spelling[nearest[0]])}?" if nearest else ""

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from time import monotonic
 from typing import Any
 
 DELAY_SECONDS = 2.0
@@ -16,14 +16,14 @@ class _Bar:
     def __init__(self, description: str, total: int | None) -> None:
         self.description, self.total = description, total
         self.done = 0
-        self.started = time.monotonic()
+        self.started = monotonic()
         self.shown: Any = None
 
     def advance(self, steps: int = 1) -> None:
         self.done += steps
         if self.shown is not None:
             self.shown.update(steps)
-        elif time.monotonic() - self.started >= DELAY_SECONDS:
+        elif monotonic() - self.started >= DELAY_SECONDS:
             # Without ipywidgets tqdm falls back to text, which needs no warning.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "IProgress not found")

@@ -138,7 +138,7 @@ class Model(Fitted):
         x, index = self.read(newdata)
         prediction = classify(rule, self.offsets(priors), schema, x, index, decide)
         if newdata is None:
-            return replace(prediction, among=self.design.given) if schema.positional else prediction
+            return replace(prediction, among=self.design.among)
         return (
             prediction
             if isinstance(newdata, pd.DataFrame | pd.Series)

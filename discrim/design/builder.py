@@ -124,6 +124,7 @@ class Builder:
         )
         counts: Floats = np.bincount(rows.codes, rows.weights, len(labels.levels)).astype(float)
         formula = self.request.formula or f"{self.response.text} ~ ."
+        among = None if self._has_row_labels(source) else sample.size
         omitted = sample.selected - len(sample)
         return Design(
             schema,
@@ -132,10 +133,15 @@ class Builder:
             {},
             None,
             formula,
-            sample.size,
+            among,
             omitted,
             Source(self.request, sample.index, sample.rows),
         )
+
+    def _has_row_labels(self, source: object) -> bool:
+        if source is None or self.request.formula is None:
+            return self.frame.evaluator.index is not None
+        return isinstance(source, pd.DataFrame)
 
     def _check_rows(self) -> None:
         sample = self.sample

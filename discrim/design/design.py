@@ -57,7 +57,8 @@ class Source(NamedTuple):
 class Design:
     """Rows in classes, or their moments alone where `held` is None.
 
-    `omitted` of the `given` rows had missing values. `source` is never pickled.
+    `omitted` rows had missing values. If the data had no row labels, the labels in use are
+    positions `among` that many rows. `source` is never pickled.
     """
 
     schema: Schema
@@ -66,7 +67,7 @@ class Design:
     known: dict[Detail, Moments] = field(default_factory=dict)
     call: Call | None = None
     formula: str = ""
-    given: int = 0
+    among: int | None = None
     omitted: int = 0
     source: Source | None = None
 
@@ -97,6 +98,10 @@ class Design:
         if detail not in self.known:
             if "by_class" in self.known:
                 self.known[detail] = self.known["by_class"].reduced(detail)
+            elif self.held is None and "pooled" in self.known:
+                raise DiscrimError(
+                    "This needs each group's own covariance, but only the pooled one is known."
+                )
             else:
                 x, codes, _, weights = self.rows
                 self.known[detail] = group_moments(x, codes, self.counts, weights, detail)

@@ -1,0 +1,107 @@
+"""The package's shape: one-way imports, public names, light imports and data sets."""
+
+import ast
+import inspect
+import runpy
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from support import ROOT
+
+import discrim
+
+# A part may import only what stands before it.
+LAYERS = [
+    "arrays",
+    "errors",
+    "arguments",
+    "progress",
+    "report",
+    "labels",
+    "engine",
+    "random",
+    "formula",
+    "design",
+    "metrics",
+    "inference",
+    "contract",
+    "models",
+    "validation",
+    "selection",
+    "assumptions",
+    "plots",
+    "standardize",
+    "datasets",
+    "generics",
+    "__init__",
+    "sklearn",
+]
+SOURCES = sorted((ROOT / "discrim").rglob("*.py"))
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield node.module
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def layer(path):
+    return path.relative_to(ROOT / "discrim").parts[0].removesuffix(".py")
+
+
+def test_imports_run_one_way():
+    upward = {
+        (path.name, module)
+        for path in SOURCES
+        for module in imports(path)
+        if module.startswith("discrim.")
+        and LAYERS.index(module.split(".")[1]) > LAYERS.index(layer(path))
+    }
+    assert upward == {("result.py", "discrim.plots.dispatch")}  # Result.plot, on first use
+
+
+def test_libraries_stay_in_their_places():
+    def users(library):
+        return [
+            path
+            for path in SOURCES
+            if any(module.split(".")[0] == library for module in imports(path))
+        ]
+
+    assert [path.name for path in users("patsy")] == ["coding.py"]
+    assert "engine" not in map(layer, users("pandas"))
+
+
+def test_import_loads_no_heavy_library():
+    code = "import sys, discrim; print(*{name.split('.')[0] for name in sys.modules})"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", code], text=True, cwd=ROOT / "tests"
+    ).split()
+    assert "discrim" in loaded
+    assert not {"sklearn", "dask", "matplotlib", "scipy", "patsy", "tqdm", "tabulate"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", [name for name in discrim.__all__ if name.islower()])
+def test_public_functions_have_an_example_and_a_line_in_the_reference(name):
+    function = getattr(discrim, name)
+    assert inspect.isfunction(function) and ">>>" in function.__doc__
+    assert f"`{name}(" in (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+
+
+def test_data_sets():
+    listed = discrim.list_datasets()
+    assert listed.rows.tolist() == [150, 39, 178, 344, 10_000, 1_250, 529]
+    assert all(response in discrim.load_dataset(name) for name, response in listed.response.items())
+    with pytest.raises(discrim.DiscrimError, match="smartphone_simulated"):
+        discrim.load_dataset("smartphone")
+
+
+def test_the_simulated_table_comes_from_its_script():
+    simulate = runpy.run_path(str(ROOT / "datasets/simulate_smartphone.py"))["simulate"]
+    pd.testing.assert_frame_equal(
+        simulate(), discrim.load_dataset("smartphone_simulated"), check_dtype=False
+    )
