@@ -191,7 +191,7 @@ class Builder:
     def _with_levels(self, variable: Variable, value: Factor, rows: int) -> Variable:
         found = value if value.kind == "logical" else value.take(self.sample.rows).without_unused()
         if found.kind == "text" and not self.partition:
-            text_checks.check_predictor(found, variable.label, rows)
+            text_checks.check_predictor(found, value, variable.label, rows)
         if len(found.levels) > MOST_LEVELS:
             raise DiscrimError(
                 f"{variable.label!r} has {len(found.levels):,} levels, and the limit is "

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from discrim.errors import DiscrimError
 from discrim.formula.syntax import Call, Dot, Formula, Literal, Name, Node, Sum, error_at
 
-MOST_CHARACTERS = 500_000
+MOST_CHARACTERS = 250_000
 MOST_NESTING = 100
 
 _TOKEN = re.compile(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
@@ -18,14 +19,18 @@ _DRESSED_NUMBER = re.compile(r"[\s($€£¥+\-\u2212]*[.,]?\d[\d.,'\s]*([eE][+-]
 _MISSING_MARKER = re.compile(
     r"[\W_]*|\s*(n\W?[ad]\W?|nan|<na>|null|nil|none|missing|unknown|#.*)\s*", re.IGNORECASE
 )
+_STRAY = re.compile(r"[\x00\u200b\ufeff]|(?<=\w)\.$")
 _DATE = re.compile(r"\s*(\d{1,4}[-/. ]\w{1,9}[-/., ]+\d{2,4}|\w{3,9}\.? \d{1,2},? \d{4})\b.*")
 
 
-def check_predictor(factor: Factor, name: str, rows: int) -> None:
-    """Refuse to turn numbers, dates or identifiers into dummies."""
-    words = [str(level) for level in factor.levels[:_SAMPLE]]
+def check_predictor(factor: Factor, column: Factor, name: str, rows: int) -> None:
+    """Refuse to turn numbers, dates or identifiers into dummies.
+
+    `factor` has the rows in use, and `column` all rows, one of which may be the cause.
+    """
+    words = _words(factor)
     if _misread_value(words) is not None:
-        raise not_numbers(factor, name)
+        raise not_numbers(column if _misread_value(_words(column)) else factor, name)
     spelt = quote_name(name)
     if len(words) > _FEW_VALUES and all(_DATE.fullmatch(word) for word in words):
         raise DiscrimError(
@@ -41,10 +46,11 @@ def check_predictor(factor: Factor, name: str, rows: int) -> None:
 
 
 def check_spellings(levels: Sequence[Hashable], name: str) -> None:
-    """Refuse labels that differ only in letter case or blanks."""
+    """Refuse labels that differ only in letter case, blanks, encoding or a final full stop."""
     spellings = defaultdict(list)
     for level in levels:
-        spellings[" ".join(str(level).casefold().split())].append(level)
+        letters = _STRAY.sub("", unicodedata.normalize("NFKC", str(level)).casefold().strip())
+        spellings[" ".join(letters.split()) or level].append(level)
     for variants in spellings.values():
         if len(variants) > 1:
             raise DiscrimError(
@@ -56,7 +62,7 @@ def check_spellings(levels: Sequence[Hashable], name: str) -> None:
 
 def not_numbers(factor: Factor, name: Hashable | None) -> DiscrimError:
     """The error for text where numbers belong."""
-    words = [str(level) for level in factor.levels[:_SAMPLE]]
+    words = _words(factor)
     subject = "An argument" if name is None else f"Column {quoted(name)}"
     if factor.kind != "text":
         return DiscrimError(f"{subject} is categorical ({listing(words, 4)}), but must be numeric.")
@@ -73,6 +79,10 @@ def not_numbers(factor: Factor, name: Hashable | None) -> DiscrimError:
         f"{subject} looks numeric but arrived as text; it holds {value!r}. {remedy}. If the values "
         "are categories, say so with factor() or a pandas Categorical."
     )
+
+
+def _words(factor: Factor) -> list[str]:
+    return [str(level) for level in factor.levels[:_SAMPLE]]
 
 
 def _misread_value(words: Sequence[str]) -> str | None:
