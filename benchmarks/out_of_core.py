@@ -30,7 +30,9 @@ def fit(folder):
     started = time.perf_counter()
     model = discrim.lda("y ~ .", dask.dataframe.read_parquet(folder))
     seconds = time.perf_counter() - started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e6 if sys.platform == "darwin" else 1e6 / 1024
+    )
     print(f"{model.N:>12,} rows x 20: {seconds:5.2f} s, peak {peak:,.0f} MB")
 
 

@@ -230,13 +230,22 @@ def other_classifier(random, seed):
         else ("", ")$posterior")
     )
     last = slice(-1 if name == "multinom" and table["y"].nunique() == 2 else 0, None)
+    rows = np.arange(15)
+    if options.get("usekernel"):  # beyond a class's own range, klaR's density stays level
+        ranges = table.select_dtypes("number").groupby(table["y"]).agg(["min", "max"])
+        low, high = ranges.xs("min", axis=1, level=1).max(), ranges.xs("max", axis=1, level=1).min()
+        rows = np.flatnonzero(((table[low.index] > low) & (table[low.index] < high)).all(axis=1))[
+            :15
+        ]
     fit = f"{r_name}(y ~ ., d{arguments(options)}{extra})"
-    in_r = f"list(posterior = predict({fit}, head(d, 15)[names(d) != 'y']{field})"
+    in_r = (
+        f"list(posterior = predict({fit}, d[{to_r((rows + 1).tolist())}, names(d) != 'y']{field})"
+    )
 
     def compute():
         return {
             "posterior": getattr(discrim, name)("y ~ .", table, **options)
-            .predict(table.head(15))
+            .predict(table.iloc[rows])
             .posterior.iloc[:, last]
         }
 

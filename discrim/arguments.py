@@ -84,7 +84,7 @@ def keyword_options(function: Callable[..., object]) -> tuple[str, ...]:
 
 def checked(function: Callable[P, R]) -> Callable[P, R]:
     """Turn a misspelt option into an error that offers the nearest name."""
-    known = tuple(inspect.signature(function).parameters)
+    known = tuple(name for name in inspect.signature(function).parameters if name != "self")
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:

@@ -17,11 +17,9 @@ from discrim.engine.whitening import STRICT_TOL, whiten
 from discrim.errors import DiscrimError, counted, holding_warnings, listing, quoted
 from discrim.inference.box import BoxM, box_m
 from discrim.inference.mardia import Mardia, mardia_test
-from discrim.inference.tails import chi_square_tail
 from discrim.models.linear import lda
-from discrim.models.normal import NormalModel
 from discrim.models.pooled import is_wide
-from discrim.models.quadratic import qda
+from discrim.models.quadratic import QDA, qda
 from discrim.report.blocks import Block, Text, matrix
 from discrim.report.numbers import p_value_text
 from discrim.report.result import Result, labelled
@@ -64,17 +62,24 @@ class Assumptions(Result):
     @labelled
     def outliers(self) -> pd.DataFrame:
         """Rows too far from their own group's mean, at 5% with Bonferroni's correction."""
-        rows = self.design.rows
+        from scipy.special import betainc
+
+        rows, is_quadratic = self.design.rows, isinstance(self.fit, QDA)
         with holding_warnings():
-            model = self.fit if isinstance(self.fit, NormalModel) else lda(self.design)
-        own = (np.arange(len(rows.codes)), rows.codes)
-        distances = model.mahalanobis().to_numpy()[own]
-        tails = chi_square_tail(distances, model.rank)
+            model = qda(self.design) if is_quadratic else lda(self.design)
+        sizes = self.design.counts[rows.codes]
+        df = sizes - 1 if is_quadratic else self.design.total - len(self.design.counts)
+        distances = model.mahalanobis().to_numpy()[np.arange(len(sizes)), rows.codes]
+        # A row pulls its own mean and covariance toward it: its leverage has a beta tail.
+        leverages = np.minimum(distances * sizes / np.maximum(sizes - 1, 1) / df, 1)
+        tails = np.where(
+            df > model.rank, betainc((df - model.rank) / 2, model.rank / 2, 1 - leverages), 1
+        )
         table = pd.DataFrame(
             {
                 "group": self.design.schema.class_index[rows.codes],
                 "distance": distances,
-                "typicality": tails,
+                "p_value": tails,
             },
             rows.labels,
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from discrim.arguments import checked
 from discrim.errors import DiscrimError
 
 if TYPE_CHECKING:
@@ -51,14 +52,14 @@ def coef(fit: Any) -> Any:
     return _method(fit, "coef")()
 
 
-def summary(fit: Any) -> Any:
+def summary(fit: Any, **options: Any) -> Any:
     """The full report of a fit. For lda: canonical tests, structure, centroids and more.
 
     >>> from discrim import lda, load_dataset
     >>> summary(lda("Species ~ .", load_dataset("iris"))).canonical.eigenvalue.round(4).tolist()
     [32.1919, 0.2854]
     """
-    return _method(fit, "summary")()
+    return checked(_method(fit, "summary"))(**options)
 
 
 def update(fit: Any, formula: str | None = None, **changes: Any) -> Any:

@@ -106,6 +106,11 @@ def _small_integers(array: Array) -> Factor | None:
     return Factor(codes, tuple(range(low, high + 1)), "text").without_unused()
 
 
+def members_of(codes: Ints) -> list[Ints]:
+    """The rows that have each code, in data order."""
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
 @functools.lru_cache(maxsize=256, typed=True)
 def sort_key(label: Any) -> tuple[Any, ...]:
     """Numbers as numbers; text by its letters, then its accents, then lower case first."""
@@ -143,9 +148,7 @@ def class_order(name: str, given: Sequence[Hashable], classes: Labels) -> Ints:
     """How to reorder something labelled `given` so that it follows the classes."""
     order = positions(classes, given)
     if len(given) != len(classes) or order.min() < 0:
-        raise DiscrimError(
-            f"{name} names {listing(given)}, but the classes are {listing(classes)}."
-        )
+        raise DiscrimError(f"{name} names {listing(given)}, but should name {listing(classes)}.")
     return order
 
 

@@ -76,10 +76,12 @@ class _Adapter(BaseEstimator):  # type: ignore[misc]
 
 class _Classifier(ClassifierMixin, _Adapter):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
-        """`sample_weight` counts rows: a weight of 2 is the same as the row twice."""
+        """Whole-number weights count rows. Others, as boosting gives, are scaled to average 1."""
         weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)
         if weights is not None and not weights.any():
             raise ValueError("sample_weight must hold at least one weight that is not zero.")
+        if weights is not None and (weights % 1).any():
+            weights = weights / weights[weights != 0].mean()
         return self._fit(X, y, weights=weights)
 
     def _result(self, x: Any, grouping: Any, options: dict[str, Any]) -> Any:
@@ -87,7 +89,10 @@ class _Classifier(ClassifierMixin, _Adapter):  # type: ignore[misc]
         try:
             return super()._result(x, grouping, options)
         except SingularError as error:
-            warn(f"{error} To fit anyway, {_RIDGE:g} of each variance was added to the diagonal.")
+            warn(
+                f"{error} To fit anyway, plain moments are used, with {_RIDGE:g} of each variance "
+                "added to the diagonal."
+            )
         request = Request(x=x, grouping=grouping, weights=options["weights"])
         design = lda.entry.design(request, {}).without_constants()
         moments = design.moments("pooled" if isinstance(self, LDA) else "by_class")
@@ -143,6 +148,23 @@ class LDA(TransformerMixin, _Classifier):  # type: ignore[misc]
     ) -> None:
         self.prior, self.tol, self.method, self.nu = prior, tol, method, nu
         self.shrinkage, self.n_components, self.random_state = shrinkage, n_components, random_state
+
+    @property
+    def coef_(self) -> Floats:
+        """A row for each class or, as in scikit-learn, one row of log odds for two."""
+        return self._functions()[:, 1:]
+
+    @property
+    def intercept_(self) -> Floats:
+        return self._functions()[:, 0]
+
+    def _functions(self) -> Floats:
+        table = self.result_.summary().classification
+        inputs = self.result_.design.schema.blueprint.inputs
+        functions = table.reindex([table.index[0], *inputs], fill_value=0.0).to_numpy().T
+        if len(functions) == 2:
+            return np.asarray(functions[1:] - functions[0])
+        return np.asarray(functions - self.result_.priors @ functions)
 
     def transform(self, X: Any) -> Floats:
         return np.transpose(self._predict(X, dimen=self.n_components).coordinates)  # type: ignore[arg-type]

@@ -34,7 +34,6 @@ ON_WINE = {
     "rda": partial(rda, gamma=0.001, lambda_=0.3),
     "loclda": partial(discrim.loclda, k=120),
     "sknn": partial(discrim.sknn, kn=7, gamma=0.001),
-    "kernel": partial(naive_bayes, usekernel=True),
 }
 
 
@@ -232,3 +231,15 @@ def test_missing_scikit_learn_gives_the_install_command(model, monkeypatch):
         monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(DiscrimError, match="pip install scikit-learn"):
         model("type ~ .", FLEA)
+
+
+def test_kernel_bayes_is_klars_within_the_data_and_sound_beyond_it():
+    fit = naive_bayes("cultivar ~ ash + magnesium", WINE, usekernel=True)
+    close(fit.predict().posterior.head(8), R["posteriors"]["kernel"], 1e-6)
+    fit = naive_bayes("Species ~ Petal.Length", dataset("iris"), usekernel=True)
+    assert fit.predict({"Petal.Length": 7.5}).class_.tolist() == ["virginica"]
+
+
+def test_calibration_never_turns_an_svm_round():
+    few = dataset("iris").iloc[[50, 51, 52, 53, 54, 100, 101, 102, 103, 104]]
+    assert confusion(discrim.svm("Species ~ Sepal.Length + Sepal.Width", few)).overall >= 0.6

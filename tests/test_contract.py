@@ -191,3 +191,8 @@ def test_fits_from_several_threads_at_once():
         together = list(pool.map(run, jobs))
     for job, found in zip(jobs, together):
         close(found, run(job), 1e-9)
+
+
+def test_pickle_holds_no_labels_of_other_rows():
+    table = T.set_index([T.index, T.index.str.upper()])
+    assert b"ROW39" not in pickle.dumps(discrim.lda("g ~ .", table, subset=np.arange(30)))

@@ -18,12 +18,16 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name
+)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     source = re.sub(r"\n\n(?!>>> )", "\n<BLANKLINE>\n", "".join(blocks(page, "pycon")))
     test = doctest.DocTestParser().get_doctest(source, {"__name__": "manual"}, page.name, None, 0)
-    failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS).run(test)
+    failed, attempted = doctest.DocTestRunner(
+        optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
+    ).run(test)
     pyplot.close("all")
     assert attempted and not failed
 
@@ -44,13 +48,25 @@ def pictures(cell):
     return sum("image/png" in output.get("data", {}) for output in cell.get("outputs", []))
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem
+)
 def test_notebooks(path):
     stored = nbformat.read(path, 4)
     fresh = nbclient.NotebookClient(nbformat.read(path, 4), timeout=600).execute()
-    draws = [cell.cell_type == "code" and bool(re.search(r"(?m)^(plot|ldahist|partimat|side_by)", cell.source)) for cell in stored.cells]
-    assert [pictures(cell) for cell in fresh.cells] == [pictures(cell) for cell in stored.cells] == draws
+    draws = [
+        cell.cell_type == "code"
+        and bool(re.search(r"(?m)^(plot|ldahist|partimat|side_by)", cell.source))
+        for cell in stored.cells
+    ]
+    assert (
+        [pictures(cell) for cell in fresh.cells]
+        == [pictures(cell) for cell in stored.cells]
+        == draws
+    )
     if "default" in path.stem:
         outputs = [output for cell in fresh.cells for output in cell.get("outputs", [])]
-        text = " ".join(" ".join(output.get("data", {}).get("text/plain", "") for output in outputs).split())
+        text = " ".join(
+            " ".join(output.get("data", {}).get("text/plain", "") for output in outputs).split()
+        )
         assert [table for table in TEXTBOOK_TABLES if table in text] == TEXTBOOK_TABLES

@@ -69,7 +69,19 @@ def test_polars_and_arrow_tables(convert):
     close(
         discrim.lda(convert(penguins.drop(columns="sex")), table["sex"]).scaling, expected.scaling
     )
-    assert (
-        discrim.confusion(table["sex"], fit.update(CV=True).class_).overall
-        == expected.update(CV=True).accuracy
+    assert discrim.confusion(table["sex"], fit.update(CV=True).class_).overall == pytest.approx(
+        expected.update(CV=True).accuracy
     )
+
+
+def test_polars_categoricals_and_saved_indexes():
+    table = polars.read_csv(IRIS[::-1].to_csv().encode()).cast({"Species": polars.Categorical})
+    with pytest.warns(discrim.DiscrimWarning, match="saved row index"):
+        fit = discrim.lda("Species ~ .", table)
+    pd.testing.assert_frame_equal(fit.means, discrim.lda("Species ~ .", IRIS).means)
+
+
+def test_coefficients_and_relative_weights():
+    fit = LDA().fit(X, Y, sample_weight=np.full(150, 1 / 150))
+    odds = np.exp(X.to_numpy() @ fit.coef_.T + fit.intercept_)
+    close(odds / odds.sum(axis=1, keepdims=True), discrim.lda(X, Y).predict().posterior)

@@ -195,6 +195,9 @@ def test_formula_warnings():
         ("~ x0", "groups are missing"),
         ("g ~ log(g)", "holds text"),
         ("g ~ relevel(factor(x0 > 0), ref='no')", "not among"),
+        ("g ~ I(0 < x0 < 1)", "do not chain"),
+        ("g ~ I(x0 / max(x0, x1))", "It takes"),
+        ("g ~ I(ns(x0, 2) > 0)", "not a matrix"),
         ("g ~ eval('1')", "no function 'eval'"),
         ("g ~ np._core.sin(x0)", "no function"),
     ],
@@ -202,3 +205,25 @@ def test_formula_warnings():
 def test_formula_errors(formula, message):
     with pytest.raises(DiscrimError, match=message):
         lda(formula, simulated())
+
+
+def test_a_function_of_the_whole_column_is_not_recomputed_on_new_rows():
+    def z_score(x):
+        return (x - x.mean()) / x.std()
+
+    table = simulated()
+    fit = lda("g ~ z_score(x0)", table)
+    close(fit.predict().posterior, lda("g ~ x0", table).predict().posterior)
+    with pytest.raises(DiscrimError, match="depends on the other rows"):
+        fit.predict(table.head(9))
+
+
+def test_dates_compare_with_their_text():
+    table = simulated().assign(day=pd.date_range("2024-01-01", periods=60))
+    sizes = {"day != '2024-01-05'": 59, "day < '2024-02-01'": 31, "!day %in% c('2024-01-05')": 59}
+    assert {subset: lda("g ~ x0", table, subset=subset).N for subset in sizes} == sizes
+
+
+def test_a_valid_factor_stays_one_when_its_word_is_dropped():
+    table = simulated().assign(k=["4", "6", "rotary"] * 20)
+    assert columns("g ~ x0 + k", table, subset="k != 'rotary'") == ["x0", "k6"]

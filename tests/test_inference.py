@@ -99,7 +99,7 @@ def test_manova_is_rs_in_every_form(test):
         ("cultivar ~ ash + magnesium", WINE),
         ("cbind(ash, magnesium) ~ factor(cultivar)", WINE),
         (responses, cultivar),
-        ("responses ~ cultivar",),
+        ("responses ~ factor(cultivar)",),
     ):
         close(manova(*data, test=test).table, R["manova"]["tests"][test], atol=0)
 
@@ -185,3 +185,13 @@ def test_assumption_report():
     assert (
         "Normality: not checked. Group 'c0' has 5 rows" in text and "qda cannot be fitted" in text
     )
+
+
+def test_outliers_show_in_small_groups_of_a_qda():
+    table = simulated(30).assign(x0=lambda t: t.x0.mask(t.index == 4, 500))
+    assert check_assumptions(qda("g ~ .", table)).outliers.index.tolist() == [4]
+
+
+def test_mardia_refuses_factors():
+    with pytest.raises(DiscrimError, match="'Species' is categorical"):
+        mardia_test(IRIS)

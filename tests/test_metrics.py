@@ -51,7 +51,11 @@ def test_confusion_matches_labels_not_levels():
 def test_rows_pair_by_index_or_position_but_never_by_guess():
     shuffled = IRIS.sample(frac=1, random_state=0)
     fit = lda(IRIS.iloc[:, :4], IRIS.Species)
-    assert confusion(shuffled.Species, fit.predict().class_).overall == pytest.approx(0.98)
+    assert confusion(IRIS.Species, fit.predict(shuffled).class_).overall == pytest.approx(0.98)
+    with pytest.raises(DiscrimError, match="cannot be paired"):
+        confusion(shuffled.Species, fit.predict(shuffled.reset_index(drop=True)).class_)
+    relabelled = fit.predict(shuffled.iloc[:, :4].to_numpy()).class_.set_axis(shuffled.index)
+    assert confusion(shuffled.Species, relabelled).overall == pytest.approx(0.98)
     assert confusion(
         shuffled.Species, fit.predict(shuffled.iloc[:, :4].to_numpy()).class_
     ).overall == pytest.approx(0.98)

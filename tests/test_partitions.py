@@ -206,3 +206,18 @@ def test_published_statistics_give_the_fit_of_the_rows():
         qda(pooled)
     with pytest.raises(DiscrimError, match="symmetric 3 x 3"):
         group_statistics([30] * 3, groups.mean(), np.triu(np.ones((3, 3))))
+
+
+def test_partitions_must_be_alike():
+    first, second = TABLE.head(300), TABLE.tail(300)
+    with pytest.raises(DiscrimError, match="Some partitions have the column 'x0'"):
+        lda("g ~ .", iter([first, second.drop(columns="x0")]))
+    with pytest.raises(DiscrimError, match="'g' is numeric in some"):
+        lda("g ~ .", iter([first.assign(g=[1, 2] * 150), second]))
+
+
+def test_published_statistics_in_other_shapes():
+    groups = simulated().groupby("g")
+    stacked = group_statistics(groups.size(), groups.mean(), groups.cov())
+    close(qda(stacked).ldet, qda("g ~ .", simulated()).ldet)
+    close(lda(group_statistics([10, 10], [1, 2], 4)).boundary(1, 0).linear, [1 / 4])

@@ -20,7 +20,7 @@ from discrim import (
     stepclass,
 )
 from discrim.contract.method import Method
-from discrim.random.folds import members_of
+from discrim.labels import members_of
 from discrim.selection.losses import Losses
 
 quiet = partial(stepclass, output=False, seed=1)
@@ -143,7 +143,7 @@ def test_empty_selections_say_so():
 def test_singular_candidates_are_passed_over_and_named():
     with pytest.warns(DiscrimWarning, match="failed on some fold.*lone"):
         assert "lone" not in quiet("g ~ x0 + lone", awkward_table(), method="qda").variables
-    with pytest.raises(DiscrimError, match="every model tried"):
+    with pytest.raises(DiscrimError, match="found no model"):
         quiet("g ~ lone", awkward_table(), method="qda")
 
 
@@ -205,3 +205,16 @@ def test_greedy_wilks_with_factors_redundancy_and_width():
     wide = simulated(30, 200)
     search = greedy_wilks("g ~ .", wide, niveau=0.001)
     close(search.results.p_overall.iloc[-1], manova(search.formula, wide).table.p_value, atol=0)
+
+
+def test_honest_accuracy_keeps_given_groups_apart():
+    subjects = simulated(40, 4, spread=0)
+    table = subjects.loc[subjects.index.repeat(5)].reset_index()
+    groups = table.pop("index") // 4
+    search = quiet("g ~ .", table, method="knn", cv_groups=groups)
+    assert search.cv(seed=1).accuracy == search.cv(folds=groups, seed=1).accuracy < 0.75
+
+
+def test_a_singular_start_is_never_whittled_down_blindly():
+    with pytest.raises(DiscrimError, match='direction="forward"'):
+        quiet("g ~ .", simulated(12, 8), method="qda", direction="backward", maxvar=2)

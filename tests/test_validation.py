@@ -103,3 +103,16 @@ def test_one_thread_is_used_where_the_user_allows_one():
 
     with threadpool_limits(1):
         assert set(each_block(lambda _: threading.get_ident(), 100, 1)) == {threading.get_ident()}
+
+
+def test_undecided_rows_count_as_wrong_everywhere():
+    method, folds = partial(knn, k=5, l=4), np.arange(90) % 5
+    result = cv("g ~ x0", TABLE, method=method, folds=folds)
+    assert f"Accuracy = {result.accuracy:.3f}, with" in str(result)
+    search = discrim.stepclass("g ~ x0", TABLE, method=method, cv_groups=folds, output=False)
+    assert search.rate == pytest.approx(result.accuracy)
+
+
+def test_compare_names_a_method_that_fails_and_ranks_the_rest():
+    with pytest.warns(discrim.DiscrimWarning, match="qda is not ranked"):
+        assert compare("g ~ .", simulated(14, 6), folds=7, seed=1).table.index.tolist() == ["lda"]

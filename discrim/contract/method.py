@@ -42,7 +42,7 @@ class Method:
             return method
         if isinstance(method, str):
             method = CLASSIFIERS[one_of("method", method, sorted(CLASSIFIERS))]
-        if not callable(method):
+        if not callable(method) or isinstance(method, type):
             raise DiscrimError(_WHAT_A_METHOD_IS)
         is_partial = isinstance(method, functools.partial) and not method.args
         function, options = (method.func, method.keywords) if is_partial else (method, {})

@@ -129,6 +129,9 @@ class Model(Fitted):
             check_options(
                 "predict", options, (*_DECISION_OPTIONS, *keyword_options(type(self).rule))
             )
+        source = self.design.source
+        if newdata is None and source is not None and is_dask(source.request.data):
+            newdata = source.request.data
         if is_dask(newdata):
             options.update(prior=prior, cost=cost, threshold=threshold)
             return cast(Prediction, self._predict_lazily(newdata, options))

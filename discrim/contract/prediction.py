@@ -12,7 +12,7 @@ import pandas as pd
 from discrim.arrays import Floats, Ints
 from discrim.contract.recipe import Fitted
 from discrim.errors import DiscrimError
-from discrim.metrics.confusion_matrix import Confusion
+from discrim.metrics.confusion_matrix import held_out_blocks
 from discrim.metrics.pairing import POSITIONS_AMONG, Outcomes
 from discrim.report.blocks import Block, Text, row_table
 from discrim.report.numbers import label_text
@@ -37,8 +37,7 @@ class Prediction(Result):
     among: int | None = None
 
     def _marked(self, table: PandasT) -> PandasT:
-        if self.among is not None:
-            table.attrs[POSITIONS_AMONG] = self.among
+        table.attrs[POSITIONS_AMONG] = self.among
         return table
 
     @labelled
@@ -97,7 +96,9 @@ class LeaveOneOut(Prediction, Fitted):
 
     @property
     def accuracy(self) -> float:
-        return Confusion.of(self.outcomes()).overall
+        """The share of rows that were classified rightly. An undecided one was not."""
+        rows = self.design.rows
+        return float(np.average(self.codes == rows.codes, weights=rows.weights))
 
     def predict(self, *args: Any, **options: Any) -> NoReturn:
         raise DiscrimError(
@@ -111,4 +112,4 @@ class LeaveOneOut(Prediction, Fitted):
     def blocks(self) -> Iterator[Block]:
         yield from self.design.heading()
         yield Text("Leave-one-out cross-validation")
-        yield from Confusion.of(self.outcomes()).blocks()
+        yield from held_out_blocks(self.outcomes())

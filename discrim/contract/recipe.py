@@ -45,6 +45,10 @@ class Fitted(Result):
         entry, design, scope = self.recipe.function.entry, self.design, caller_scope()
         entry.check(changes)
         if formula is not None:
+            if not isinstance(formula, str):
+                raise DiscrimError(
+                    "update() takes a formula second. Give the rest by name, as in data=new."
+                )
             terms = [design.schema.blueprint.term_text(span.term) for span in design.schema.spans]
             terms += [] if design.schema.blueprint.intercept else ["0"]
             changes["formula"] = updated_formula(formula, design.schema.response.text, terms)

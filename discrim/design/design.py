@@ -34,7 +34,10 @@ class Rows(NamedTuple):
 
 
 class Request(NamedTuple):
-    """The data arguments of a call, as the user gave them."""
+    """The data arguments of a call, as the user gave them.
+
+    `swapped` says that the formula had the groups on its right.
+    """
 
     formula: str | None = None
     data: Any = None
@@ -43,6 +46,7 @@ class Request(NamedTuple):
     subset: Any = None
     weights: Any = None
     na_action: str = "omit"
+    swapped: bool = False
 
 
 class Source(NamedTuple):

@@ -9,8 +9,10 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,11 +21,12 @@ import pandas as pd
 from discrim.arrays import Floats
 from discrim.design.builder import Builder
 from discrim.design.design import Design, Request, Rows, Source
+from discrim.design.levels import check_level_count
 from discrim.design.schema import Schema
 from discrim.engine.moments import Detail, Moments, check_size
 from discrim.errors import DiscrimError, holding_warnings, listing
 from discrim.formula import coding
-from discrim.formula.blueprint import Blueprint
+from discrim.formula.blueprint import Blueprint, Term
 from discrim.formula.layout import lay_out
 from discrim.formula.parser import parse_expression, parse_formula
 from discrim.formula.scope import Scope
@@ -46,7 +49,10 @@ def is_partitioned(data: object) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class _Part:
-    """The moments of some partitions. `empty` names the columns that none of them filled."""
+    """The moments of some partitions. `empty` names the columns that none of them filled.
+
+    `kinds` says what each variable holds, and `witnesses` has a row for each (variable, level).
+    """
 
     selected: int = 0
     used: int = 0
@@ -54,7 +60,8 @@ class _Part:
     classes: Sequence[Hashable] = ()
     columns: Sequence[Hashable] = ()
     moments: Moments | None = None
-    witnesses: dict[Hashable, pd.DataFrame] = field(default_factory=dict)
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    witnesses: dict[tuple[str, Hashable], pd.DataFrame] = field(default_factory=dict)
 
 
 def partitioned_design(request: Request, scope: Scope, detail: Detail) -> Design:
@@ -122,39 +129,60 @@ def _summarise(chunk: Any, request: Request, scope: Scope, detail: Detail) -> _P
     if len(sample) == 0 or not builder.frame.terms:
         return _Part(sample.selected, 0, sample.empty)
     design = builder.design()
-    rows = np.arange(len(frame)) if sample.rows is None else sample.rows
-    factors = {
-        n: v.take(sample.rows) for n, v in builder.frame.values.items() if isinstance(v, Factor)
-    }
-    blueprint = design.schema.blueprint
-    named = {
-        blueprint.variables[n].label: f for n, f in factors.items() if n in blueprint.variables
-    }
-    firsts: dict[Hashable, int] = {}
-    for name, factor in [*named.items(), (None, builder.labels)]:
-        found = pd.Series(factor.codes).drop_duplicates()
-        firsts |= {(name, factor.levels[code]): rows[at] for at, code in zip(found.index, found)}
-    witnesses = dict.fromkeys(firsts, frame.iloc[sorted(set(firsts.values()))].copy())
-    classes, columns = design.schema.classes, _keys(blueprint.terms, blueprint.columns)
+    schema, blueprint = design.schema, design.schema.blueprint
+    kinds = {each.label: _kind(each.levels) for each in blueprint.variables.values()}
     return _Part(
         sample.selected,
         len(sample),
         sample.empty,
-        classes,
-        columns,
+        schema.classes,
+        _keys(blueprint.terms, blueprint.columns),
         design.moments(detail),
-        witnesses,
+        kinds | {schema.response.label: _kind(schema.classes)},
+        _witnesses(frame, builder, blueprint),
     )
 
 
-def _keys(terms: Iterable[Any], columns: Sequence[str]) -> list[Hashable]:
+def _kind(levels: Sequence[Hashable]) -> str:
+    is_numeric = all(isinstance(level, Real) for level in levels)
+    return "numeric" if is_numeric else "text"
+
+
+def _witnesses(
+    frame: pd.DataFrame, builder: Builder, blueprint: Blueprint
+) -> dict[tuple[str, Hashable], pd.DataFrame]:
+    used, factors = builder.sample.rows, {builder.response.label: builder.labels}
+    for number, value in builder.frame.values.items():
+        if number in blueprint.variables and isinstance(value, Factor):
+            factors[blueprint.variables[number].label] = value.take(used)
+    firsts = {
+        (name, factor.levels[code]): at
+        for name, factor in factors.items()
+        for at, code in pd.Series(factor.codes).drop_duplicates().items()
+    }
+    rows = np.unique(np.array(list(firsts.values())))
+    return dict.fromkeys(firsts, frame.iloc[rows if used is None else used[rows]].copy())
+
+
+def _keys(terms: Iterable[Term], columns: Sequence[str]) -> list[Hashable]:
+    """What identifies each column, in whichever partition it turns up."""
     return [
-        (term.label, at)
-        if len(term.variables) == 1 and not term.contrasts[0]
-        else (term.label, name)
+        (term.label, name if any(term.contrasts) else at)
         for term in terms
         for at, name in enumerate(columns[term.start : term.stop])
     ]
+
+
+def _check_alike(first: Mapping[str, str], second: Mapping[str, str]) -> None:
+    if lacking := sorted(first.keys() ^ second.keys()):
+        raise DiscrimError(
+            f"Some partitions have the column {listing(lacking)}, and others do not."
+        )
+    if mixed := [name for name in first if first[name] != second[name]]:
+        raise DiscrimError(
+            f"{listing(mixed)} is numeric in some partitions and text in others. Read the data "
+            "with dtype= or na_values=."
+        )
 
 
 def _merge(*parts: _Part) -> _Part:
@@ -165,12 +193,17 @@ def _merge(*parts: _Part) -> _Part:
     usable = [(part, part.moments) for part in parts if part.moments and part.empty == empty]
     if not usable:
         return _Part(selected, 0, empty)
+    kinds, witnesses = usable[0][0].kinds, {}
+    for part, _ in reversed(usable):
+        _check_alike(kinds, part.kinds)
+        witnesses.update(part.witnesses)
+    for name, count in Counter(name for name, _ in witnesses).items():
+        check_level_count(name, count)
     classes = list(dict.fromkeys(label for part, _ in usable for label in part.classes))
     columns = list(dict.fromkeys(key for part, _ in usable for key in part.columns))
     first, *others = (_widened(part, moments, classes, columns) for part, moments in usable)
-    witnesses = {key: rows for part, _ in usable[::-1] for key, rows in part.witnesses.items()}
     used = sum(part.used for part, _ in usable)
-    return _Part(selected, used, empty, classes, columns, sum(others, first), witnesses)
+    return _Part(selected, used, empty, classes, columns, sum(others, first), kinds, witnesses)
 
 
 def _widened(
@@ -178,11 +211,9 @@ def _widened(
 ) -> Moments:
     """Moments over more classes and columns. An indicator that a part lacks was zero there."""
     rows, places = positions(part.classes, classes), positions(part.columns, columns)
-    if min(rows.min(), places.min()) < 0 or len(set(rows.tolist())) < len(rows):
-        names = [key[0] for key, at in zip(part.columns, places) if at < 0]  # type: ignore[index]
+    if min(rows.min(), places.min()) < 0:
         raise DiscrimError(
-            f"{listing(dict.fromkeys(names)) or 'The response'} is numeric in some partitions and "
-            "text in others. Read the data with dtype= or na_values=."
+            "A column has different types in different partitions. Read the data with dtype=."
         )
     check_size(len(columns), len(classes), moments.detail)
     counts, means = np.zeros(len(classes)), np.zeros((len(classes), len(columns)))

@@ -11,6 +11,7 @@ from discrim.arrays import Array, Floats, Ints
 from discrim.errors import DiscrimError, listing
 from discrim.formula.evaluator import Evaluator
 from discrim.formula.parser import parse_expression
+from discrim.formula.table import to_pandas
 from discrim.formula.values import as_numbers, from_python
 from discrim.labels import Factor
 
@@ -22,7 +23,7 @@ def as_vector(values: Any, name: str) -> pd.Series[Any] | Array:
         labels = np.array(info.categories, dtype=object)[np.asarray(values).argmax(axis=1)]
         return pd.Series(labels, values.index) if isinstance(values, pd.DataFrame) else labels
     if hasattr(values, "to_pandas"):
-        return _unlabelled(as_vector(values.to_pandas(), name))
+        return _unlabelled(as_vector(to_pandas(values), name))
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
     if isinstance(values, pd.Series):
@@ -35,7 +36,7 @@ def as_vector(values: Any, name: str) -> pd.Series[Any] | Array:
         return np.asarray(values).ravel()
     raise DiscrimError(
         f"{name} must be a Series, list or one-dimensional array with a value for each row, but "
-        f"it is of type {type(values).__name__}."
+        f"it is of type {type(values).__module__.partition('.')[0]}.{type(values).__name__}."
     )
 
 
@@ -75,7 +76,7 @@ def subset_rows(subset: Any, evaluator: Evaluator, rows: int) -> Ints:
         return _labelled_rows(
             subset, pd.RangeIndex(rows) if evaluator.index is None else evaluator.index
         )
-    if isinstance(subset, slice):
+    if isinstance(subset, slice) and not isinstance(subset.start or subset.stop, str):
         return np.arange(rows)[subset]
     value = from_python(as_vector(subset, "subset"))
     if isinstance(value, Factor) and value.kind == "logical":

@@ -63,6 +63,15 @@ class Sample:
         index = self.frame.evaluator.index
         return pd.RangeIndex(self.size) if index is None else index
 
+    def labels(self) -> pd.Index[Any]:
+        """The labels of the rows in use, with no trace of the others."""
+        labels = self.index if self.rows is None else self.index[self.rows]
+        if isinstance(labels, pd.CategoricalIndex):
+            return pd.CategoricalIndex(
+                pd.Categorical(labels).remove_unused_categories(), name=labels.name
+            )
+        return labels.remove_unused_levels() if isinstance(labels, pd.MultiIndex) else labels
+
     def _keep(self, wanted: Bools) -> None:
         if not wanted.all():
             self.rows = (

@@ -52,10 +52,12 @@ def group_statistics(counts: Any, means: Any, covariances: Any) -> Design:
     if sizes.min() < 1:
         raise DiscrimError(f"counts are group sizes, so they cannot be {sizes.min():g}.")
     order = sorted(range(len(given)), key=lambda at: sort_key(given[at]))
+    if isinstance(covariances, pd.DataFrame) and covariances.index.nlevels == 2:  # groupby().cov()
+        covariances = dict(iter(covariances.groupby(level=0, observed=True)))
     if isinstance(covariances, Mapping):
         matrices = list(covariances.values())
         covariances = [matrices[at] for at in class_order("covariances", list(covariances), given)]
-    if isinstance(covariances, pd.DataFrame) or np.ndim(covariances[0]) < 2:
+    if not _is_stack(covariances, len(given), len(names)):
         scatter = _covariance(covariances, frame.columns, "pooled") * (sizes.sum() - len(sizes))
         moments = Moments(sizes[order], centres[order], scatter, "pooled")
     elif len(covariances) == len(given):
@@ -77,6 +79,13 @@ def group_statistics(counts: Any, means: Any, covariances: Any) -> Design:
     return Design(schema, moments.counts, None, {moments.detail: moments}, formula="group ~ .")
 
 
+def _is_stack(covariances: Any, groups: int, width: int) -> bool:
+    """Whether there is a matrix for each group. With one variable, a matrix may be a number."""
+    if not isinstance(covariances, list | tuple | np.ndarray) or len(covariances) == 0:
+        return False
+    return np.ndim(covariances[0]) == 2 or (width == 1 and len(covariances) == groups)
+
+
 def _blueprint(names: Sequence[str]) -> Blueprint:
     variables = {at: Variable(name, Column(name)) for at, name in enumerate(names)}
     terms = [Term(name, (at,), ("",), at, at + 1) for at, name in enumerate(names)]
@@ -85,11 +94,8 @@ def _blueprint(names: Sequence[str]) -> Blueprint:
 
 def _covariance(matrix: Any, columns: pd.Index[Any], name: str) -> Floats:
     width = len(columns)
-    if (
-        isinstance(matrix, pd.DataFrame)
-        and not isinstance(columns, pd.RangeIndex)
-        and not isinstance(matrix.columns, pd.RangeIndex)
-    ):
+    axes = (columns, getattr(matrix, "columns", pd.RangeIndex(0)))
+    if not any(isinstance(axis, pd.RangeIndex) for axis in axes) and len(matrix) == width:
         order = class_order(f"The {name} covariance", list(matrix.columns), tuple(columns))
         matrix = matrix.iloc[order, order]
     problem = DiscrimError(
@@ -97,7 +103,7 @@ def _covariance(matrix: Any, columns: pd.Index[Any], name: str) -> Floats:
         "eigenvalue. Check it for a typing error."
     )
     try:
-        values = np.array(matrix, dtype=float)
+        values = np.array(matrix, dtype=float, ndmin=2)
     except (TypeError, ValueError):
         raise problem from None
     if values.shape != (width, width) or not np.isfinite(values).all():

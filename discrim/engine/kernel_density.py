@@ -43,12 +43,12 @@ class KernelDensity(NamedTuple):
     def ends(self) -> tuple[float, float]:
         return self.low - 3 * self.bandwidth, self.high + 3 * self.bandwidth
 
-    def log_density(self, values: Floats, reach: tuple[float, float]) -> Floats:
-        """The nearest tabulated value, as in klaR. Beyond `reach` the kernel's tail takes over."""
+    def log_density(self, values: Floats) -> Floats:
+        """The nearest tabulated value, as in klaR. Beyond the table, the kernel's tail."""
         first, last = self.ends
-        places = np.rint((np.clip(values, first, last) - first) / (last - first) * (_POINTS - 1))
-        tails = self._tail(values) - self._tail(np.clip(values, *reach))
-        return np.asarray(self.logs[places.astype(np.intp)] + tails)
+        inside = np.clip(values, first, last)
+        places = np.rint((inside - first) / (last - first) * (_POINTS - 1)).astype(np.intp)
+        return np.asarray(self.logs[places] + self._tail(values) - self._tail(inside))
 
     def _tail(self, values: Floats) -> Floats:
         return -0.5 * ((values - np.clip(values, self.low, self.high)) / self.bandwidth) ** 2

@@ -6,6 +6,7 @@ import numpy as np
 
 from discrim.arrays import Floats, Ints
 from discrim.engine.matrix import Matrix
+from discrim.engine.moments import weighted_centre
 from discrim.engine.threads import block_rows, each_block
 from discrim.engine.whitening import DEFAULT_TOL, Whitening, leading_columns, rounding_error
 
@@ -25,6 +26,14 @@ def discriminants(
     least = max(tol * min(spreads[0], _FAR_APART), 1e-13 * spreads[0])
     count = min(max(np.count_nonzero(spreads > least), 1), len(prior) - 1)
     return whitening.coefficients(directions[:count]).T, spreads[:count]
+
+
+def canonical_roots(whitening: Whitening, means: Floats, counts: Floats, divisor: float) -> Floats:
+    """The eigenvalues of the between scatter, relative to the within scatter."""
+    weighted = np.sqrt(counts / divisor)[:, None] * whitening.apply(
+        means - weighted_centre(means, counts)
+    )
+    return np.asarray(np.linalg.svd(weighted, compute_uv=False)[: len(counts) - 1] ** 2)
 
 
 def separating_columns(whitening: Whitening, means: Floats, counts: Floats) -> Ints:

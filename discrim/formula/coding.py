@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from discrim.arrays import Floats, Ints
+from discrim.arrays import Array, Floats, Ints
 from discrim.engine.threads import block_rows
 from discrim.labels import Labels
 from discrim.report.numbers import label_text
@@ -50,7 +50,7 @@ def contrast_suffixes(name: str, levels: Labels) -> tuple[str, ...]:
     return tuple(map(str, numbers))
 
 
-def build_term(parts: Sequence[Floats | tuple[Ints, Contrast]]) -> Floats:
+def build_term(parts: Sequence[Floats | tuple[Ints, Contrast]]) -> Array:
     """The columns of one term, from numeric matrices and (codes, contrast) pairs.
 
     The first part varies fastest. A row with a missing part is missing throughout.
@@ -71,7 +71,9 @@ def build_term(parts: Sequence[Floats | tuple[Ints, Contrast]]) -> Floats:
     codings = OrderedDict({patsy.Term(lookups): [patsy.SubtermInfo(lookups, contrasts, width)]})
     info = patsy.DesignInfo([str(at) for at in range(width)], infos, codings)
     rows = len(parts[0][0] if isinstance(parts[0], tuple) else parts[0])
-    columns = np.empty((rows, width), order="F")
+    # Dummies take one byte each, unless a missing value must be marked among them.
+    is_small = all(isinstance(part, tuple) and _are_dummies(*part) for part in parts)
+    columns = np.empty((rows, width), np.int8 if is_small else float, order="F")
     size = block_rows(width, fewest=4_096)  # patsy writes column by column into rows
     for start in range(0, rows, size):
         block = slice(start, start + size)
@@ -81,9 +83,13 @@ def build_term(parts: Sequence[Floats | tuple[Ints, Contrast]]) -> Floats:
                 0
             ]
     for part in parts:
-        if isinstance(part, tuple):
+        if isinstance(part, tuple) and not is_small:
             columns[part[0] < 0] = np.nan
     return columns
+
+
+def _are_dummies(codes: Ints, coding: Contrast) -> bool:
+    return bool(codes.min(initial=0) >= 0 and np.isin(coding.matrix, (-1, 0, 1)).all())
 
 
 def _for_patsy(part: Floats | tuple[Ints, Contrast], rows: slice) -> object:

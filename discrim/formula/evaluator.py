@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from discrim.errors import DiscrimError, suggestion
 from discrim.formula import factors, functions, operators
+from discrim.formula.calls import Arguments, Evaluated, apply, apply_built_in, apply_users, constant
 from discrim.formula.scope import Scope, find_function
-from discrim.formula.steps import Apply, Column, Constant, Step, call_python, computing
+from discrim.formula.steps import Apply, Column, computing
 from discrim.formula.syntax import Call, Dot, Literal, Name, Node, Sum, deparse, error_at
 from discrim.formula.table import Table
 from discrim.formula.values import (
@@ -35,15 +37,6 @@ _CONSTANTS: dict[str, Value] = {
     **dict.fromkeys(("pi", "np.pi"), np.array([np.pi])),
 }
 _ALWAYS_CONSTANT = ("TRUE", "FALSE", "NA", "NaN", "Inf")
-
-
-class Evaluated(NamedTuple):
-    value: Value
-    step: Step
-
-
-def _constant(value: Value) -> Evaluated:
-    return Evaluated(value, Constant(value))
 
 
 class Evaluator:
@@ -72,12 +65,12 @@ class Evaluator:
             case Name():
                 return self._name(node, per_row)
             case Literal(str(text)):
-                return _constant(Factor(np.zeros(1, dtype=np.intp), (text,), "text"))
+                return constant(Factor(np.zeros(1, dtype=np.intp), (text,), "text"))
             case Literal(float(value)):
-                return _constant(np.array([value]))
+                return constant(np.array([value]))
             case Sum(signs, parts):
                 args = [self.evaluate(part, per_row=per_row) for part in parts]
-                return self._apply(node, partial(operators.add_up, signs), args, {})
+                return apply(deparse(node), partial(operators.add_up, signs), Arguments(args, {}))
             case Call("$" | "[" | "[["):
                 return self._extract(node)
             case Call():
@@ -95,7 +88,7 @@ class Evaluator:
         if (column := self.column_named(name)) is not None:
             return Evaluated(self.table.value(column), Column(column))
         if name.text in _CONSTANTS and (name.text != "pi" or "pi" not in self.scope):
-            return _constant(_CONSTANTS[name.text])
+            return constant(_CONSTANTS[name.text])
         found = self.scope.get(name.text)
         if found is None or callable(found) or name.text.startswith("__"):
             raise error_at(self.text, name.span, self.table.no_such_column(name.text))
@@ -106,7 +99,7 @@ class Evaluator:
         with computing(name):
             value = from_python(found)
         if len(value) == 1 or not per_row:
-            return _constant(value)
+            return constant(value)
         if self.partition:
             raise DiscrimError(f"With partitioned data, {name!r} must be a column of the data.")
         self._line_up(name, len(value), getattr(found, "index", None))
@@ -159,133 +152,58 @@ class Evaluator:
         return self._borrowed(deparse(call), found.iloc[:, places], True)
 
     def _call(self, call: Call, per_row: bool) -> Evaluated:
-        name = call.function
+        label, name = deparse(call), call.function.rpartition("::")[2]
         if name == "C":
             return self._contrasted(call)
-        args: list[Evaluated] = []
-        options: dict[str, Evaluated] = {}
-        for at, (arg, keyword) in enumerate(
-            zip(call.args, call.keywords or [None] * len(call.args))
-        ):
-            is_setting = at > 0 and name in functions.ONE_COLUMN
-            value = self.evaluate(arg, per_row=per_row and not is_setting and name != "c")
-            if keyword is None or name == "cbind" or (keyword in ("x", "from") and at == 0):
-                args.append(value)
-            else:
-                options[keyword.replace(".", "_")] = value
         if name == "cbind":
-            names = [
-                key or (arg.text if isinstance(arg, Name) else "")
-                for arg, key in zip(call.args, call.keywords)
-            ]
-            return self._apply(call, partial(operators.bind_columns, tuple(names)), args, {})
-        if name in functions.ROW_WISE or name in functions.CONSTANT or name in functions.LEARNING:
-            return self._built_in(call, args, options)
-        return self._users(call, args, options)
+            columns = [self.evaluate(arg, per_row=per_row) for arg in call.args]
+            names = tuple(
+                key or getattr(arg, "text", "") for key, arg in zip(call.keywords, call.args)
+            )
+            return apply(label, partial(operators.bind_columns, names), Arguments(columns, {}))
+        arguments = self._arguments(call, name, per_row and name != "c")
+        if name in functions.NAMES:
+            return apply_built_in(label, name, arguments, self.partition)
+        if function := find_function(name, self.scope):
+            return apply_users(label, name, function, arguments, self.partition)
+        message = f"There is no function {name!r}.{suggestion(name, functions.NAMES)}"
+        raise error_at(self.text, call.span, message)
 
-    def _built_in(
-        self, call: Call, args: list[Evaluated], options: dict[str, Evaluated]
-    ) -> Evaluated:
-        name = call.function
-        values, settings = (
-            [arg.value for arg in args],
-            {key: arg.value for key, arg in options.items()},
-        )
-        with computing(deparse(call)):
-            if self.partition and _reads_rows(args, options):
-                if functions.needs_whole_column(name, values, settings):
-                    raise DiscrimError(_WHOLE_COLUMN.format(name))
-            elif name == "relevel":
-                factors.check_reference(*values, **settings)
-            if name in functions.CONSTANT:
-                return _constant(functions.CONSTANT[name](*values, **settings))
-            if name in functions.LEARNING:
-                function = functions.LEARNING[name](*values, **settings)
-                args, options = (
-                    [
-                        args[0],
-                        *(arg for arg in args[1:] if name == "poly" and _reads_rows([arg], {})),
-                    ],
-                    {},
-                )
+    def _arguments(self, call: Call, name: str, per_row: bool) -> Arguments:
+        arguments = Arguments([], {})
+        for at, (arg, keyword) in enumerate(itertools.zip_longest(call.args, call.keywords)):
+            is_setting = at > 0 and name in functions.ONE_COLUMN
+            value = self.evaluate(arg, per_row=per_row and not is_setting)
+            if keyword is None or (at == 0 and keyword in ("x", "from")):
+                arguments.unnamed.append(value)
             else:
-                function = functions.ROW_WISE[name]
-        return self._apply(call, function, args, options)
-
-    def _users(self, call: Call, args: list[Evaluated], options: dict[str, Evaluated]) -> Evaluated:
-        function = find_function(call.function, self.scope)
-        if function is None:
-            known = [*functions.ROW_WISE, *functions.CONSTANT, *functions.LEARNING, "cbind"]
-            message = f"There is no function {call.function!r}.{suggestion(call.function, known)}"
-            raise error_at(self.text, call.span, message)
-        if self.partition and _reads_rows(args, options) and not isinstance(function, np.ufunc):
-            raise DiscrimError(_WHOLE_COLUMN.format(call.function).replace("needs", "may need"))
-        places: dict[int | str, Evaluated] = {**dict(enumerate(args)), **options}  # type: ignore[dict-item]
-        constants = frozenset(
-            place for place, arg in places.items() if isinstance(arg.step, Constant)
-        )
-        result = self._apply(call, partial(call_python, function, constants), args, options)
-        return _constant(result.value) if len(result.value) == 1 != self.rows else result
+                arguments.named[keyword.replace(".", "_")] = value
+        return arguments
 
     def _contrasted(self, call: Call) -> Evaluated:
         """patsy's C(x), C(x, Sum) and C(x, Treatment("b"), levels=[...])."""
-        given = {
-            key or position: arg
-            for key, position, arg in zip(call.keywords, ("data", "contrast", "levels"), call.args)
-        }
-        contrast = given.pop("contrast", Name(""))
-        name = (
-            contrast.function
-            if isinstance(contrast, Call)
-            else contrast.text
-            if isinstance(contrast, Name)
-            else "?"
-        )
-        reference = contrast.args if isinstance(contrast, Call) else ()
-        if (
-            "data" not in given
-            or name not in ("", *factors.PATSY_CONTRASTS)
-            or (reference and name != "Treatment")
-        ):
+        order = ("data", "contrast", "levels")
+        given = {key or place: arg for key, place, arg in zip(call.keywords, order, call.args)}
+        reference: Node | None = None
+        match given.pop("contrast", None):
+            case None:
+                contrast = ""
+            case Call("Treatment", (_,)) as treatment:
+                contrast, reference = "", treatment.args[0]
+            case Name(name) | Call(name, ()) if name in factors.CONTRASTS:
+                contrast = factors.CONTRASTS[name]
+            case _:
+                given.clear()
+        if "data" not in given:
             message = 'C() takes a column, then Treatment("level"), Sum, Helmert, Diff or Poly.'
             raise error_at(self.text, call.span, message)
-        data = self.evaluate(given.pop("data"))
+        label, data = deparse(call), self.evaluate(given.pop("data"))
         options = {key: self.evaluate(arg, per_row=False) for key, arg in given.items()}
-        result = self._apply(
-            call, partial(factors.contrasted, "" if reference else name), [data], options
-        )
-        if reference:
-            level = self.evaluate(reference[0], per_row=False).value
-            text = _constant(factors.as_character(level))
-            result = self._built_in(call._replace(function="relevel"), [result, text], {})
-        return result
-
-    def _apply(
-        self,
-        node: Node,
-        function: Callable[..., Value],
-        args: list[Evaluated],
-        options: dict[str, Evaluated],
-    ) -> Evaluated:
-        label = deparse(node)
-        with computing(label):
-            value = function(
-                *(arg.value for arg in args), **{key: arg.value for key, arg in options.items()}
-            )
-        if not _reads_rows(args, options):
-            return _constant(value)
-        steps = {key: arg.step for key, arg in options.items()}
-        return Evaluated(value, Apply(label, function, tuple(arg.step for arg in args), steps))
-
-
-_WHOLE_COLUMN = (
-    "{}() needs the whole column, and partitioned data is seen one piece at a time. Compute the "
-    "column beforehand, or write the constants into the formula"
-)
-
-
-def _reads_rows(args: list[Evaluated], options: dict[str, Evaluated]) -> bool:
-    return not all(isinstance(arg.step, Constant) for arg in (*args, *options.values()))
+        result = apply(label, partial(factors.contrasted, contrast), Arguments([data], options))
+        if reference is None:
+            return result
+        level = constant(factors.as_character(self.evaluate(reference, per_row=False).value))
+        return apply_built_in(label, "relevel", Arguments([result, level], {}), self.partition)
 
 
 def _places(index: Value, table: Table) -> list[int]:

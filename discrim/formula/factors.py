@@ -17,7 +17,10 @@ from discrim.labels import Factor, factorise, positions, sort_key
 from discrim.report.numbers import label_text
 
 MOST_LEVELS = 2_000
-PATSY_CONTRASTS = ("Treatment", "Sum", "Helmert", "Diff", "Poly")
+CONTRASTS = {
+    **{name: name for name in ("Treatment", "Sum", "Helmert", "Diff", "Poly")},
+    **{f"contr.{name.lower()}": name for name in ("Treatment", "Sum", "Helmert", "Poly")},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,6 +196,18 @@ def learn_as_numeric(x: Value) -> Callable[[Value], Value]:
     if x.kind == "text" and not np.isnan(_parsed(x)).all():
         return _parsed
     return partial(_level_numbers, x.in_order().levels)
+
+
+def learn_as_integer(x: Value) -> Callable[[Value], Value]:
+    return partial(_truncated, learn_as_numeric(x))
+
+
+def _truncated(convert: Callable[[Value], Value], x: Value) -> Floats:
+    return np.trunc(as_numbers(convert(x)))
+
+
+def droplevels(x: Value) -> Factor:
+    return factor(x)  # unused levels are dropped from every factor in the end
 
 
 def as_character(x: Value) -> Factor:

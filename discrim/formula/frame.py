@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from discrim.errors import DiscrimError, warn
 from discrim.formula.blueprint import Variable
-from discrim.formula.evaluator import Evaluated, Evaluator
+from discrim.formula.calls import Evaluated
+from discrim.formula.evaluator import Evaluator
 from discrim.formula.steps import Column, Constant, columns_read
 from discrim.formula.syntax import Call, Formula, Name, Node, deparse, error_at, walk
 from discrim.formula.terms import Expansion
@@ -86,8 +87,6 @@ class ModelFrame:
             message = f"{deparse(node)[:80]} does not give one value for each row."
             if isinstance(node, Name):
                 message = self.table.no_such_column(node.text)
-            elif isinstance(node, Call) and node.function == "c":
-                message += " To remove several columns, write `. - a - b`."
             raise error_at(self.formula.text, getattr(node, "span", (0, 0)), message)
         return result
 

@@ -26,7 +26,6 @@ _UFUNCS = {
     "acos": np.arccos,
     "atan": np.arctan,
     "asinh": np.arcsinh,
-    "as.integer": np.trunc,
     **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "expm1", "sqrt")},
     **{name: getattr(np, name) for name in ("sin", "cos", "tan", "tanh", "floor", "trunc", "sign")},
 }
@@ -39,7 +38,7 @@ ROW_WISE: dict[str, Callable[..., Value]] = {
         name: partial(operators.compare, getattr(operator, test))
         for name, test in _COMPARISONS.items()
     },
-    **dict.fromkeys(("(", "I", "offset", "as.matrix"), operators.identity),
+    **dict.fromkeys(("(", "I", "offset", "as.matrix", "as.vector"), operators.identity),
     "&": operators.both,
     "|": operators.either,
     "!": operators.negate,
@@ -53,6 +52,9 @@ ROW_WISE: dict[str, Callable[..., Value]] = {
     "as.factor": factors.factor,
     "as.ordered": factors.ordered,
     "as.character": factors.as_character,
+    "as.logical": operators.as_logical,
+    "as.Date": operators.as_date,
+    "droplevels": factors.droplevels,
     "relevel": factors.relevel,
     "interaction": factors.interaction,
     "paste": partial(factors.paste, " "),
@@ -78,6 +80,7 @@ LEARNING: dict[str, Callable[..., Callable[..., Value]]] = {
     "factor": partial(factors.learn_factor, factors.factor),
     "ordered": partial(factors.learn_factor, factors.ordered),
     "as.numeric": factors.learn_as_numeric,
+    "as.integer": factors.learn_as_integer,
     "cut": factors.learn_cut,
     "scale": bases.learn_scale,
     "center": bases.learn_center,
@@ -87,6 +90,7 @@ LEARNING: dict[str, Callable[..., Callable[..., Value]]] = {
     "ns": bases.learn_ns,
 }
 
+NAMES = {*ROW_WISE, *CONSTANT, *LEARNING}
 # After their first argument these take settings, however long those are.
 ONE_COLUMN = {"%in%", "relevel", "quantile", *LEARNING} - {"poly"}
 
@@ -95,7 +99,7 @@ def needs_whole_column(name: str, args: list[Value], options: dict[str, Any]) ->
     """Whether a call's result for one row depends on the other rows."""
     if name in ("factor", "ordered"):
         return "labels" in options and "levels" not in options and len(args) == 1
-    if name == "as.numeric":
+    if name in ("as.numeric", "as.integer"):
         return is_text(args[0])
     if name == "cut":
         return len(options["breaks"] if "breaks" in options else args[1]) == 1

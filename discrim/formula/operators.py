@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from discrim.arrays import Floats
 from discrim.errors import DiscrimError
@@ -16,6 +18,7 @@ from discrim.formula.values import (
     Value,
     as_factor,
     as_numbers,
+    from_python,
     is_missing,
     is_text,
     labels_in,
@@ -25,7 +28,9 @@ from discrim.formula.values import (
 from discrim.labels import Factor, factorise, positions, sort_key
 from discrim.report.numbers import label_text
 
-_LONGEST_SEQUENCE = 1_000_000
+_LONGEST_SEQUENCE = 10_000
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?")
+_DAY_FIRST = re.compile(r"\d+[-/.]\w+[-/.]\d+")
 
 
 def identity(x: Value) -> Value:
@@ -53,11 +58,16 @@ def log(x: Value, base: Value | None = None) -> Value:
 
 
 def round_(x: Value, digits: Value | None = None) -> Value:
-    """Rounds the stored binary value, as R does; NumPy first multiplies, and so differs at ties."""
-    places = int(setting(digits, 0))
-    if places == 0:
-        return numeric(np.rint, x)
-    return numeric(np.vectorize(lambda value: round(float(value), places), otypes=[float]), x)
+    """R's rule: the nearer of the two neighbouring decimals as stored; at a tie, the even."""
+    scale = np.float64(10) ** int(setting(digits, 0))
+
+    def rounded(values: Floats) -> Floats:
+        steps = np.floor(values * scale)
+        below, above = steps / scale, np.ceil(values * scale) / scale
+        down, up = values - below, above - values
+        return np.where((down < up) | ((down == up) & (steps % 2 == 0)), below, above)
+
+    return numeric(rounded, x)
 
 
 def extreme(
@@ -67,11 +77,38 @@ def extreme(
     return reduce(lambda left, right: numeric(function, left, right), args)
 
 
+def as_date(x: Value) -> Value:
+    """Text such as "2024-03-01" in days, which is how a column of dates counts."""
+    if not (isinstance(x, Factor) and is_text(x)):
+        return x
+    return x.lookup(
+        as_numbers(from_python(pd.to_datetime(list(map(str, x.levels)), format="ISO8601"))), np.nan
+    )
+
+
+def _beside(x: Value, other: Value) -> Value:
+    """Text that is compared with a column of numbers or dates must spell a number or a date."""
+    if not (isinstance(x, Factor) and is_text(x) and isinstance(other, np.ndarray)):
+        return x
+    if all(_ISO_DATE.fullmatch(str(level)) for level in x.levels):
+        return as_date(x)
+    if len(other) > max(len(x), 1) and any(_DAY_FIRST.fullmatch(str(level)) for level in x.levels):
+        raise DiscrimError('Write a date as "2024-03-01".')
+    return x
+
+
 def compare(test: Callable[[Any, Any], Any], left: Value, right: Value) -> Value:
-    missing = is_missing(left) | is_missing(right)
+    left, right = _beside(left, right), _beside(right, left)
     if not (is_text(left) or is_text(right)):
-        return logical(test(as_numbers(left), as_numbers(right)), missing)
-    if test not in (operator.eq, operator.ne) and not (is_text(left) and is_text(right)):
+        return logical(
+            test(as_numbers(left), as_numbers(right)), is_missing(left) | is_missing(right)
+        )
+    is_ordered = "ordered" in (getattr(left, "kind", ""), getattr(right, "kind", ""))
+    if (
+        test not in (operator.eq, operator.ne)
+        and not is_ordered
+        and is_text(left) != is_text(right)
+    ):
         as_numbers(left if is_text(left) else right)  # raises, naming a value
     first, second = as_factor(left), as_factor(right)
     levels = next((side.levels for side in (first, second) if side.kind == "ordered"), None)
@@ -95,13 +132,17 @@ def negate(x: Value) -> Value:
     return logical(as_numbers(x) == 0, is_missing(x))
 
 
+def as_logical(x: Value) -> Value:
+    return negate(negate(x))
+
+
 def is_na(x: Value) -> Value:
     return logical(is_missing(x))
 
 
 def among(x: Value, table: Value) -> Value:
     factor = as_factor(x)
-    found = positions(factor.levels, labels_in(table)) >= 0
+    found = positions(factor.levels, labels_in(_beside(table, x))) >= 0
     return logical(factor.lookup(found, is_missing(table).any()))
 
 
@@ -129,12 +170,16 @@ def combine(*args: Value, **named: Value) -> Value:
     return np.concatenate([as_numbers(part).ravel() for part in parts])
 
 
-def sequence(start: Value, to: Value, by: Value | None = None) -> Value:
+def sequence(
+    start: Value, to: Value, by: Value | None = None, *, length_out: Value | None = None
+) -> Value:
     first, last = setting(start, 1), setting(to, 1)
     step = setting(by, 1 if last >= first else -1)
-    count = (last - first) / step + 1 + 1e-10
+    count = setting(length_out, np.floor((last - first) / step + 1e-10) + 1)
     if not 1 <= count <= _LONGEST_SEQUENCE:
         raise DiscrimError(f"A sequence must have from 1 to {_LONGEST_SEQUENCE:,} values.")
+    if length_out is not None:
+        return np.linspace(first, last, int(count))
     return first + step * np.arange(int(count))
 
 
@@ -149,7 +194,7 @@ def bind_columns(names: tuple[str, ...], *args: Value) -> Value:
     return Basis(values, tuple(suffixes)) if any(suffixes) else Basis.numbered(values)
 
 
-def summarise(function: Callable[[Floats], Any], x: Value, na_rm: Value | None = None) -> Value:
+def summarise(function: Callable[[Floats], Any], x: Value, *, na_rm: Value | None = None) -> Value:
     values = as_numbers(x).ravel()
     present = values[~np.isnan(values)]
     if len(present) < len(values) and not setting(na_rm, False):
@@ -161,4 +206,4 @@ def summarise(function: Callable[[Floats], Any], x: Value, na_rm: Value | None =
 
 def quantile(x: Value, probs: Value | None = None, na_rm: Value | None = None) -> Value:
     levels = np.linspace(0, 1, 5) if probs is None else as_numbers(probs)
-    return summarise(lambda values: np.quantile(values, levels), x, na_rm)
+    return summarise(lambda values: np.quantile(values, levels), x, na_rm=na_rm)

@@ -16,7 +16,7 @@ MOST_NESTING = 100
 _TOKEN = re.compile(
     r"""(?P<space>\s+|\#[^\n]*)
       | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?L?)
-      | (?P<name>(?:[^\W\d]|\.)[\w.]*)
+      | (?P<name>(?:[^\W\d]|\.)[\w.]*(?:::[\w.]+)?)
       | (?P<quoted>`(?:[^`\\]|\\.)*`)
       | (?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
       | (?P<symbol>%in%|%%|%/%|\*\*|[<>=!]=|&&|\|\||\[\[|[-+*/^:<>!&|~$=,()\[\]])
@@ -24,11 +24,11 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SYNONYMS = {"**": "^", "&&": "&", "||": "|", "and": "&", "or": "|"}
-_NOT, _SUM, _SIGN, _POWER = 3, 5, 9, 10
+_NOT, _COMPARISON, _SUM, _SIGN, _POWER = 3, 4, 5, 9, 10
 _PRECEDENCE = {
     "|": 1,
     "&": 2,
-    **dict.fromkeys(("==", "!=", "<", ">", "<=", ">="), 4),
+    **dict.fromkeys(("==", "!=", "<", ">", "<=", ">="), _COMPARISON),
     **dict.fromkeys("+-", _SUM),
     **dict.fromkeys("*/", 6),
     **dict.fromkeys(("%in%", "%%", "%/%"), 7),
@@ -126,6 +126,9 @@ class _Parser:
                 operator = self.take()
                 right = self.expression(strength if strength == _POWER else strength + 1)
                 left = Call(operator.kind, (left, right), span=operator.span)
+                if strength == _COMPARISON == _PRECEDENCE.get(self.next.kind):
+                    message = "Comparisons do not chain. Write a < x & x < b."
+                    raise error_at(self.text, self.next.span, message)
         self.depth = outside
         return left
 

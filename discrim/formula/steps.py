@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
@@ -58,6 +59,8 @@ def computing(label: str) -> Iterator[None]:
             yield
     except Exception as error:
         reason = str(error).rstrip(".")
+        if isinstance(error, TypeError):  # Python's message starts with an inner function's name
+            reason = re.sub(r"^[\w.<>]+\(\) ", "It ", reason)
         raise DiscrimError(f"Cannot compute {label[:200]}. {reason}.") from error
 
 

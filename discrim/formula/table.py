@@ -17,8 +17,9 @@ from discrim.engine.matrix import Matrix
 from discrim.errors import DiscrimError, listing, suggestion
 from discrim.formula.syntax import RESERVED
 from discrim.formula.values import Value, as_numbers, from_array, is_plain
+from discrim.labels import sort_key
 
-SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d+)*")
+SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d+)*|")  # polars and pyarrow leave the name empty
 # Below this many rows, one copy of the columns is cheaper than keeping track of views.
 _SHORT = 10_000
 
@@ -28,7 +29,7 @@ def as_frame(data: Any, argument: str) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
     if hasattr(data, "to_pandas"):
-        data = data.to_pandas()
+        data = to_pandas(data)
     if isinstance(data, pd.Series):
         return data.to_frame().T.infer_objects()
     if isinstance(data, Mapping) and not any(map(pd.api.types.is_list_like, data.values())):
@@ -36,12 +37,31 @@ def as_frame(data: Any, argument: str) -> pd.DataFrame:
     if not has_names(data):
         raise DiscrimError(
             f"{argument} must be a DataFrame or another table with named columns, but it is of "
-            f"type {type(data).__name__}."
+            f"type {type(data).__module__.partition('.')[0]}.{type(data).__name__}."
         )
     try:
         return pd.DataFrame(data)
     except ValueError as error:
         raise DiscrimError(f"{argument} is not a table: {error}.") from None
+
+
+def to_pandas(data: Any) -> Any:
+    """A polars or pyarrow table or column. In polars only an Enum declares an order."""
+    converted = data.to_pandas()
+    if not type(data).__module__.startswith("polars"):
+        return converted
+
+    def sorted_like_text(column: pd.Series[Any]) -> pd.Series[Any]:
+        if not isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.ordered:
+            return column
+        return column.cat.reorder_categories(sorted(column.cat.categories, key=sort_key))
+
+    if isinstance(converted, pd.Series):
+        return sorted_like_text(converted)
+    categorical = converted.select_dtypes("category")
+    return converted.assign(
+        **{name: sorted_like_text(column) for name, column in categorical.items()}
+    )
 
 
 def has_names(data: Any) -> bool:

@@ -26,11 +26,11 @@ _DATE = re.compile(r"\s*(\d{1,4}[-/. ]\w{1,9}[-/., ]+\d{2,4}|\w{3,9}\.? \d{1,2},
 def check_predictor(factor: Factor, column: Factor, name: str, rows: int) -> None:
     """Refuse to turn numbers, dates or identifiers into dummies.
 
-    `factor` has the rows in use, and `column` all rows, one of which may be the cause.
+    `factor` has the rows in use, and `column` all rows. Both must look misread.
     """
     words = _words(factor)
-    if _misread_value(words) is not None:
-        raise not_numbers(column if _misread_value(_words(column)) else factor, name)
+    if _misread_value(words) is not None and _misread_value(_words(column)) is not None:
+        raise not_numbers(column, name)
     spelt = quote_name(name)
     if len(words) > _FEW_VALUES and all(_DATE.fullmatch(word) for word in words):
         raise DiscrimError(

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from discrim.arrays import Array, Bools, Floats
+from discrim.arrays import Array, Bools, Floats, Ints
 from discrim.errors import DiscrimError
 from discrim.formula.text_checks import not_numbers
 from discrim.labels import Factor, array_of, factorise
@@ -148,6 +148,19 @@ def is_missing(value: Value) -> Bools:
     if isinstance(value, Basis):
         return np.asarray(np.isnan(value.values).any(axis=1))
     return value.codes < 0 if isinstance(value, Factor) else np.isnan(value)
+
+
+def rows_of(value: Value, rows: slice | Ints) -> Value:
+    if isinstance(value, Factor):
+        return replace(value, codes=value.codes[rows])
+    return replace(value, values=value.values[rows]) if isinstance(value, Basis) else value[rows]
+
+
+def same_values(first: Value, second: Value) -> bool:
+    if isinstance(first, Factor) and isinstance(second, Factor):
+        return np.array_equal(first.with_levels(second.levels).codes, second.codes)
+    left, right = as_numbers(first), as_numbers(second)
+    return left.shape == right.shape and np.allclose(left, right, 1e-9, 0, equal_nan=True)
 
 
 def is_text(value: Value) -> bool:

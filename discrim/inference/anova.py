@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,13 +13,13 @@ from discrim.arguments import one_of
 from discrim.arrays import Floats
 from discrim.design.design import Design, Request
 from discrim.design.forms import both_forms
+from discrim.engine.linear import canonical_roots
 from discrim.engine.moments import Moments
 from discrim.engine.whitening import standard_deviations
 from discrim.errors import DiscrimError
 from discrim.formula.parser import parse_formula
 from discrim.formula.scope import Scope
-from discrim.formula.syntax import Call, Dot, Name, Sum, deparse
-from discrim.formula.table import Table
+from discrim.formula.syntax import Call, Name, Node, deparse
 from discrim.inference.covariances import check_within_df, pooled_covariance, separator_error
 from discrim.inference.tails import f_tail, rao_f
 from discrim.report.blocks import MOST_VARIABLES, Block, starred
@@ -117,6 +117,10 @@ class Manova(Result):
             )
         return [float(value) for value in (q, statistic, f, df1, df2, f_tail(f, df1, df2))]
 
+    def summary(self, *, test: str | None = None) -> Manova:
+        """The same, by another of the four tests if one is named."""
+        return replace(self, test=one_of("test", test or self.test, _TESTS))
+
     def _frame(self, tests: Sequence[str], index: Sequence[str]) -> pd.DataFrame:
         names = ["df", "statistic", "f", "num_df", "den_df", "p_value"]
         return pd.DataFrame([self._row(test) for test in tests], list(index), names)
@@ -155,35 +159,29 @@ def _responses_to_the_right(request: Request, scope: Scope) -> Request:
     if request.formula is None:
         return request
     left, group, _ = parse_formula(request.formula)
-    is_matrix = isinstance(left, Name) and np.ndim(scope.get(left.text, 0)) == 2
-    if left is None or not (
-        is_matrix or (isinstance(left, Call) and left.function in ("cbind", "as.matrix", "["))
-    ):
-        return request
-    if isinstance(left, Call) and left.function == "[" and not isinstance(left.args[-1], Call):
-        return request  # one column, so it is the grouping
-    if isinstance(group, Sum | Dot) or (
-        isinstance(group, Call) and group.function in ("*", ":", "/")
-    ):
+    match left:
+        case Call("cbind", parts):
+            terms = [
+                deparse(part) if _is_variable(part) else f"I({deparse(part)})" for part in parts
+            ]
+        case Call("as.matrix") | Call("[", (*_, Call())):
+            terms = [deparse(left)]
+        case Name(name) if getattr(scope.get(name), "ndim", 0) == 2:
+            terms = [deparse(left)]
+        case _:
+            return request
+    if not _is_variable(group):
         raise DiscrimError(
             "manova() is one-way: write one grouping on the right, or interaction(a, b)."
         )
-    if isinstance(group, Name) and isinstance(request.data, pd.DataFrame):
-        table = Table(request.data)
-        name = table.find(group.text)
-        if name and table.is_plain(name) and pd.Series(table.array(name)).nunique() > 2:
-            raise DiscrimError(
-                f"{name!r} is numeric, so R would fit a slope to it. To compare its groups, write "
-                f"factor({deparse(group)})."
-            )
-    parts = left.args if isinstance(left, Call) and left.function == "cbind" else [left]
-    terms = [
-        deparse(part)
-        if isinstance(part, Name) or (isinstance(part, Call) and part.function[0].isalpha())
-        else f"I({deparse(part)})"
-        for part in parts
-    ]
-    return request._replace(formula=f"{deparse(group)} ~ {' + '.join(terms)}")
+    return request._replace(formula=f"{deparse(group)} ~ {' + '.join(terms)}", swapped=True)
+
+
+def _is_variable(node: Node) -> bool:
+    """Whether an expression stays one variable on the right of a formula."""
+    return isinstance(node, Name) or (
+        isinstance(node, Call) and (node.function[0].isalpha() or node.function in ("$", "[", "[["))
+    )
 
 
 @both_forms(moments="pooled", weights=True, rewrite=_responses_to_the_right)
@@ -201,10 +199,7 @@ def manova(
     """
     one_of("test", test, _TESTS)
     whitening, moments = pooled_covariance(design, "manova"), design.moments()
-    weighted = np.sqrt(moments.counts / moments.within_df)[:, None] * whitening.apply(
-        moments.deviations
-    )
-    eigenvalues = np.linalg.svd(weighted, compute_uv=False)[: len(moments.counts) - 1] ** 2
+    eigenvalues = canonical_roots(whitening, moments.means, moments.counts, moments.within_df)
     return Manova(design.without_rows(), test, eigenvalues, Anova.of(design, moments))
 
 

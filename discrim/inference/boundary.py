@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -37,9 +38,16 @@ class Boundary(Result):
         return pd.DataFrame(0.0 if self.curvature is None else self.curvature, names, names)
 
     @property
+    def _names(self) -> list[str]:
+        """A name that could be misread as arithmetic is quoted."""
+        return [
+            name if re.fullmatch(r"[\w.]+(\(.*\))?", name) else f"`{name}`" for name in self.columns
+        ]
+
+    @property
     def equation(self) -> str:
         """The equation in the columns' names."""
-        return "".join(self._terms(self.columns)) + " = 0"
+        return "".join(self._terms(self._names)) + " = 0"
 
     @property
     def spreadsheet(self) -> str:
@@ -66,7 +74,7 @@ class Boundary(Result):
             f"{first} is the more probable."
         )
         lines = [""]
-        for term in (*self._terms(self.columns), " = 0"):
+        for term in (*self._terms(self._names), " = 0"):
             if len(lines[-1]) + len(term) > 80:
                 lines.append(" ")
             lines[-1] += term

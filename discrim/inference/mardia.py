@@ -14,9 +14,10 @@ from discrim.design.design import Design
 from discrim.design.forms import both_forms
 from discrim.engine.matrix import Matrix
 from discrim.engine.threads import block_rows, in_shares
+from discrim.errors import DiscrimError, listing
 from discrim.inference.covariances import check_group_sizes, class_covariances
 from discrim.inference.tails import chi_square_tail, two_sided_normal
-from discrim.random.folds import members_of
+from discrim.labels import members_of
 from discrim.report.blocks import Block, Text, matrix
 from discrim.report.result import Result, labelled
 
@@ -110,6 +111,11 @@ def mardia_test(design: Design) -> Mardia:
     >>> round(mardia_test(load_dataset("flea")[["Y1", "Y2"]]).g1p, 4)
     0.5986
     """
+    if factors := [span.term.label for span in design.schema.spans if any(span.term.contrasts)]:
+        raise DiscrimError(
+            f"{listing(factors)} is categorical, so it cannot be normal. Leave it out, or pass it "
+            "as the grouping."
+        )
     remedy = "Use fewer columns."
     check_group_sizes(design, design.width + 2, "mardia_test", remedy)
     means, whitenings = class_covariances(design, "mardia_test", remedy, mle=True)

@@ -113,6 +113,17 @@ class Confusion(Result):
             )
 
 
+def held_out_blocks(outcomes: Outcomes) -> Iterator[Block]:
+    """The printout of a cross-validation, in which a model may have left rows undecided."""
+    if undecided := np.count_nonzero(outcomes.predicted < 0):
+        accuracy = np.mean(outcomes.actual == outcomes.predicted)
+        yield Text(
+            f"Accuracy = {accuracy:.3f}, with {counted(undecided, 'undecided row')} counted as "
+            "wrong. Among the others:"
+        )
+    yield from Confusion.of(outcomes).blocks()
+
+
 def _share(part: Floats, total: Floats) -> Floats:
     return part / np.where(total > 0, total, np.nan)
 

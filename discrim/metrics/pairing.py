@@ -13,7 +13,8 @@ from discrim.errors import DiscrimError, listing
 from discrim.formula.text_checks import check_spellings
 from discrim.labels import Factor, Labels, factorise, positions
 
-# Set in `attrs` of predictions for an array: their index holds positions among this many rows.
+# In the `attrs` of a prediction's tables. If the rows had no labels, the index holds positions
+# among this many rows; otherwise it is None.
 POSITIONS_AMONG = "positions_among"
 
 
@@ -38,28 +39,50 @@ def outcomes_of(result: Any, usage: str) -> Outcomes:
 
 def paired_rows(first: Any, second: Any, names: tuple[str, str]) -> tuple[Ints | None, Ints | None]:
     """Which rows of each go together: by row label where both have labels. None means all."""
-    sides = (first, second)
-    for at in (0, 1):
-        among = getattr(sides[at], "attrs", {}).get(POSITIONS_AMONG)
-        if among == len(sides[1 - at]):
-            picked = sides[at].index.to_numpy()
-            return (None, picked) if at == 0 else (picked, None)
-    indexes = [side.index for side in sides if isinstance(side, pd.Series | pd.DataFrame)]
-    if len(indexes) < 2 or indexes[0].equals(indexes[1]):
-        if len(first) == len(second):
-            return None, None
+    indexes = [side.index for side in (first, second) if isinstance(side, pd.Series | pd.DataFrame)]
+    if len(indexes) == 2 and indexes[0].equals(indexes[1]):
+        return None, None
+    if _holds_positions(first, len(second)):
+        return None, first.index.to_numpy()
+    if _holds_positions(second, len(first)):
+        return second.index.to_numpy(), None
+    if len(indexes) == 2:
+        is_ambiguous = _may_be_reset(first, second) or _may_be_reset(second, first)
+        if not is_ambiguous and (rows := _by_label(indexes[0], indexes[1])):
+            return rows
+        raise DiscrimError(
+            f"The indexes of {names[0]} and {names[1]} differ or repeat, so their rows cannot be "
+            "paired with certainty. To pair by label, give both the same unique index, as with "
+            ".sort_index(); to pair by position, use .to_numpy(). A fit or CV result can be "
+            "passed alone."
+        )
+    if len(first) != len(second):
         raise DiscrimError(
             f"{names[0]} has {len(first):,} values and {names[1]} has {len(second):,}. If rows "
             "were dropped, pass both as Series, so that their indexes can pair them."
         )
-    if indexes[0].is_unique and (rows := indexes[0].get_indexer(indexes[1])).min(initial=0) >= 0:
+    return None, None
+
+
+def _holds_positions(side: Any, among: int) -> bool:
+    if getattr(side, "attrs", {}).get(POSITIONS_AMONG) != among or side.index.dtype.kind != "i":
+        return False
+    return bool(side.index.is_monotonic_increasing and side.index.max() < among)
+
+
+def _may_be_reset(side: Any, shuffled: Any) -> bool:
+    """A default index beside a shuffled one may be true labels, or may have been reset."""
+    return POSITIONS_AMONG not in shuffled.attrs and side.index.equals(pd.RangeIndex(len(shuffled)))
+
+
+def _by_label(
+    first: pd.Index[Any], second: pd.Index[Any]
+) -> tuple[Ints | None, Ints | None] | None:
+    if first.is_unique and (rows := first.get_indexer(second)).min(initial=0) >= 0:
         return rows, None
-    if indexes[1].is_unique and (rows := indexes[1].get_indexer(indexes[0])).min(initial=0) >= 0:
+    if second.is_unique and (rows := second.get_indexer(first)).min(initial=0) >= 0:
         return None, rows
-    raise DiscrimError(
-        f"The indexes of {names[0]} and {names[1]} differ or repeat, so their rows cannot be "
-        "paired. Give the data a unique index, or use .to_numpy() to pair the rows by position."
-    )
+    return None
 
 
 def paired_labels(first: Any, second: Any, names: tuple[str, str]) -> tuple[Factor, Factor]:

@@ -23,9 +23,8 @@ from discrim.engine.whitening import standard_deviations
 from discrim.errors import DiscrimError, quoted
 from discrim.formula.coding import contrast
 from discrim.inference.covariances import check_group_sizes
-from discrim.labels import Labels, class_prior
+from discrim.labels import Labels, class_prior, members_of
 from discrim.metrics.pairing import cross_counts
-from discrim.random.folds import members_of
 from discrim.report.blocks import MOST_VARIABLES, Block, Text, matrix, vector
 
 _NEVER_SEEN = 0.001  # klaR's stand-in for a probability of zero
@@ -94,8 +93,7 @@ class NaiveBayes(Model):
         numbers = x.T if len(self.numeric) == x.shape[1] else x.T[self.numeric]
         scores = np.zeros((len(self.priors), len(x)))
         for values, kernels in zip(numbers, self.kernels):
-            reach = min(each.ends[0] for each in kernels), max(each.ends[1] for each in kernels)
-            scores += [each.log_density(values, reach) for each in kernels]
+            scores += [each.log_density(values) for each in kernels]
         if not self.kernels:
             for row, centre, sd in zip(scores, self.centres, self.sds):
                 gaps = numbers - centre[:, None]

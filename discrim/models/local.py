@@ -18,7 +18,7 @@ from discrim.design.design import Design
 from discrim.engine.neighbours import TIE
 from discrim.engine.posterior import Scored, log
 from discrim.errors import DiscrimError
-from discrim.random.folds import members_of
+from discrim.labels import members_of
 from discrim.report.blocks import Block, Text, vector
 
 _BLOCK_CELLS = 300_000
@@ -51,27 +51,35 @@ class LocalLDA(Model):
     def left_out_rule(self) -> Callable[[LeftOut], Scored]:
         return lambda rows: self._score(rows.x, self._by_class[1][rows.rows])
 
-    def _weights(self, gaps: Floats, own_rows: Ints | None) -> tuple[Floats, Bools]:
+    def _weights(self, gaps: Floats, own_rows: Ints | None) -> tuple[Floats, Bools, Floats]:
         distances = np.sqrt(np.einsum("qpn,qpn->qn", gaps, gaps))
         if own_rows is not None:
             distances[np.arange(len(gaps)), own_rows] = np.inf
         last = min(self.k, distances.shape[1] - (own_rows is not None)) - 1
         radius = np.partition(distances, last, axis=1)[:, last, None]
         near = distances <= radius * (1 + TIE)
-        relative = np.minimum(distances / np.where(radius > 0, radius, 1), 1)
+        radius[radius == 0] = 1
+        relative = np.minimum(distances / radius, 1)
         if self.weight_func is None:
-            return np.exp(-relative) * near, near
-        weights = np.broadcast_to(np.asarray(self.weight_func(relative), dtype=float), near.shape)
+            return np.exp(-relative) * near, near, radius
+        try:
+            weights = np.broadcast_to(
+                np.asarray(self.weight_func(relative), dtype=float), near.shape
+            )
+        except (TypeError, ValueError) as error:
+            raise DiscrimError(
+                f"weight_func must take an array, as np.exp does: {error}."
+            ) from error
         if not (np.isfinite(weights) & (weights >= 0))[near].all():
             raise DiscrimError(
                 "weight_func must give a finite, non-negative weight for each distance from 0 to 1."
             )
-        return np.where(near, weights, 0), near
+        return np.where(near, weights, 0), near, radius
 
     def _score(self, x: Floats, own_rows: Ints | None = None) -> Scored:
         training, _, stretches = self._by_class
         gaps = training - x[:, :, None]
-        weights, near = self._weights(gaps, own_rows)
+        weights, near, radius = self._weights(gaps, own_rows)
         totals, sizes = (
             np.array([each[:, rows].sum(axis=1) for rows in stretches]) for each in (weights, near)
         )
@@ -91,23 +99,19 @@ class LocalLDA(Model):
         gaps *= np.sqrt(weights / np.maximum(((sizes - 1) * usable).sum(axis=0), 1)[:, None])[
             :, None
         ]
-        distances = self._mahalanobis(gaps @ gaps.transpose(0, 2, 1), means)
+        distances = self._mahalanobis(gaps @ gaps.transpose(0, 2, 1), means, radius)
         scores = log(usable * (totals if self.weighted_apriori else 1.0)) - distances / 2
         # Where no class has two neighbours there is no covariance, and the neighbours just vote.
         votes = np.where(totals.any(axis=0), totals, sizes)
         return Scored(np.where(usable.any(axis=0), scores, log(votes)))
 
-    def _mahalanobis(self, covariances: Floats, means: Floats) -> Floats:
+    def _mahalanobis(self, covariances: Floats, means: Floats, radius: Floats) -> Floats:
         """In a singular neighbourhood, the class that is nearest along the flat directions wins."""
-        sd = np.maximum(np.sqrt(covariances.diagonal(0, 1, 2)), 1e-4 * self._overall_sd)[:, :, None]
+        sd = np.maximum(np.sqrt(covariances.diagonal(0, 1, 2)), 1e-6 * radius)[:, :, None]
         correlations = covariances / sd / sd.transpose(0, 2, 1) + _RIDGE * np.eye(means.shape[1])
         return np.asarray(
             np.einsum("qpk,qpk->kq", means / sd, np.linalg.solve(correlations, means / sd))
         )
-
-    @cached_property
-    def _overall_sd(self) -> Floats:
-        return np.asarray(self._by_class[0].std(axis=1))
 
     def printout(self) -> Iterator[Block]:
         priors = "weighted" if self.weighted_apriori else "equal"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from discrim.arguments import checked
 from discrim.arrays import Floats
 from discrim.contract.model import Model
 from discrim.design.builder import check_finite
@@ -64,6 +65,7 @@ class NormalModel(Model):
         yield self.prior_table()
         yield matrix("Group means:", self.means)
 
+    @checked
     def mahalanobis(self, newdata: Any = None) -> pd.DataFrame:
         """The squared Mahalanobis distance from each row to each group's mean.
 
@@ -78,6 +80,7 @@ class NormalModel(Model):
         )
         return pd.DataFrame(np.concatenate(parts, axis=1).T, index, self.design.schema.class_index)
 
+    @checked
     def typicality(self, newdata: Any = None) -> pd.DataFrame:
         """The chance that a member of each group lies farther from its mean than this row does.
 
@@ -94,6 +97,7 @@ class NormalModel(Model):
             chi_square_tail(distances.to_numpy(), self.rank), distances.index, distances.columns
         )
 
+    @checked
     def boundary(self, a: Hashable = None, b: Hashable = None) -> Boundary:
         """The equation of the points where classes `a` and `b` are equally probable.
 

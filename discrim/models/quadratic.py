@@ -22,11 +22,10 @@ from discrim.engine.threads import block_rows
 from discrim.engine.whitening import Whitening
 from discrim.errors import DiscrimError, quoted
 from discrim.inference.covariances import check_group_sizes, class_covariances, each_full_rank
-from discrim.labels import class_prior
+from discrim.labels import class_prior, members_of
 from discrim.models.normal import ESTIMATORS, QuadraticModel, sweeps_for
 from discrim.models.pooled import check_robust
 from discrim.models.summaries import QDASummary
-from discrim.random.folds import members_of
 from discrim.random.stream import stream_for
 from discrim.report.result import labelled
 
@@ -46,7 +45,10 @@ class QDA(QuadraticModel):
 
     @labelled
     def scaling(self) -> pd.DataFrame:
-        """`scaling[group]` is the upper triangle that whitens the group's rows."""
+        """`scaling[group]` is the upper triangle that whitens the group's rows.
+
+        Its columns have R's signs while the fit has its rows, and a positive diagonal otherwise.
+        """
         schema = self.design.schema
         triangles = [self._triangle(k) for k in range(len(self.centres))]
         columns = pd.MultiIndex.from_product([schema.class_index, range(1, self.design.width + 1)])

@@ -22,7 +22,7 @@ from discrim.inference.covariances import check_within_df, each_full_rank
 from discrim.labels import class_prior
 from discrim.metrics.confusion_matrix import confusion
 from discrim.models.normal import QuadraticModel
-from discrim.random.folds import members_of, stratified_folds
+from discrim.random.folds import stratified_folds
 from discrim.random.stream import stream_for
 from discrim.report.blocks import Block, Verbatim, vector
 from discrim.report.numbers import format_number
@@ -130,7 +130,7 @@ def _tuned(
     codes = design.held.codes
     check_size(design.width, len(priors) * min(fold, len(codes)), "by_class")
     total, folds = design.moments("by_class"), []
-    for members in members_of(stratified_folds(codes, fold, stream_for(seed))):
+    for members in stratified_folds(codes, fold, stream_for(seed)):
         held = design.held.take(members)
         sizes = np.bincount(held.codes, held.weights, len(priors)).astype(float)
         own = group_moments(held.x, held.codes, sizes, held.weights, "by_class")

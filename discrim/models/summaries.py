@@ -11,6 +11,7 @@ import pandas as pd
 
 from discrim.arrays import Floats
 from discrim.contract.leave_one_out import leave_one_out
+from discrim.engine.linear import canonical_roots
 from discrim.engine.posterior import log
 from discrim.errors import DiscrimError
 from discrim.inference.tails import chi_square_tail
@@ -95,10 +96,10 @@ class LDASummary(_Summary):
         Groups are weighted by their sizes, whatever the priors.
         """
         fit, design = self.fit, self.fit.design
-        deviations = fit.centres - design.counts @ fit.centres / design.total
-        weighted = np.sqrt(design.counts / fit.divisor)[:, None] * fit.whitening.apply(deviations)
         groups, dimensions = len(design.counts), fit.rank
-        eigenvalues = np.linalg.svd(weighted, compute_uv=False)[: min(groups - 1, dimensions)] ** 2
+        eigenvalues = canonical_roots(fit.whitening, fit.centres, design.counts, fit.divisor)[
+            :dimensions
+        ]
         log_wilks = -np.cumsum(np.log1p(eigenvalues)[::-1])[::-1]
         columns = {
             "eigenvalue": eigenvalues,

@@ -20,11 +20,12 @@ from discrim.engine.posterior import Scored, log
 from discrim.engine.threads import block_rows, each_block
 from discrim.errors import DiscrimError
 from discrim.inference.covariances import check_group_sizes
+from discrim.labels import members_of
 from discrim.models.borrowed import Standardized, from_sklearn, standardize
-from discrim.random.folds import members_of
 from discrim.report.blocks import Block, Verbatim, vector
 
 _CALIBRATION_FOLDS = 5
+_LEAST_SLOPE = 0.01
 _MOST_CLASSES = 200
 
 
@@ -126,13 +127,15 @@ def _sigmoid(decisions: Floats, is_first: Bools) -> Floats:
     """Platt's fit, whose softened targets keep the slope finite when the classes are separable."""
     ones, zeros = is_first.sum(), len(is_first) - is_first.sum()
     targets = np.where(is_first, (ones + 1) / (ones + 2), 1 / (zeros + 2))
+    # In few rows, held-out decisions can point the wrong way by chance. That must not turn the
+    # machine round, so it then only tips the balance of the class sizes.
+    flat = np.array([_LEAST_SLOPE, np.log((ones + 1) / (zeros + 1))])
     if decisions.std() < 1e-9:
-        return np.array([0, np.log((ones + 1) / (zeros + 1))])
+        return flat
     x, codes = Matrix([np.tile(decisions, 2)[:, None]]), np.repeat([1, 0], len(targets))
     likelihood = newton.Likelihood(x, codes, np.concatenate([targets, 1 - targets]), 2, np.zeros(1))
-    return np.asarray(
-        newton.maximise(likelihood, np.zeros((1, 2)), 1e-10, 100).coefficients[0, ::-1]
-    )
+    sigmoid = newton.maximise(likelihood, np.zeros((1, 2)), 1e-10, 100).coefficients[0, ::-1]
+    return sigmoid if sigmoid[0] > _LEAST_SLOPE else flat
 
 
 @classifier()

@@ -10,7 +10,7 @@ import numpy as np
 
 from discrim.arrays import Bools, Floats, Ints
 from discrim.errors import DiscrimError
-from discrim.random.folds import members_of
+from discrim.labels import members_of
 from discrim.report.console import printable
 from discrim.report.numbers import label_text
 

@@ -11,6 +11,8 @@ import pandas as pd
 from discrim.arguments import checked, flag, whole
 from discrim.arrays import Array, Floats, Ints
 from discrim.errors import DiscrimError
+from discrim.labels import by_class
+from discrim.progress import progress
 from discrim.random.stream import Stream, current_stream, reseed
 
 _LARGEST_POPULATION = 2**52
@@ -69,7 +71,9 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     >>> sample(150, 4)
     array([ 67, 128,  42,  13])
     """
-    if isinstance(x, pd.DataFrame | str) or not (isinstance(x, Real) or np.ndim(x) == 1):
+    if getattr(x, "ndim", 1) > 1 or not (
+        isinstance(x, Real) or pd.api.types.is_list_like(x, allow_sets=False)
+    ):
         raise DiscrimError("sample() takes a number or a sequence. For rows, sample len(data).")
     population = whole("x", x, 0, _LARGEST_POPULATION) if isinstance(x, Real) else len(x)
     count = (
@@ -77,9 +81,15 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
         if size is None
         else whole("size", size // 1 if isinstance(size, Real) else size, 0)
     )
-    stream = current_stream()
-    if count > population and not (flag("replace", replace) and population):
+    stream, replace = current_stream(), flag("replace", replace)
+    if count > population and not (replace and population):
         raise DiscrimError(f"Cannot draw {count:,} of {population:,} values without replace=True.")
+    if (
+        isinstance(prob, dict | pd.Series)
+        and not isinstance(x, Real)
+        and set(prob.keys()) == set(x)
+    ):
+        prob = by_class("prob", prob, tuple(x))
     if prob is not None:
         drawn = _weighted(stream, _probabilities(prob, population), count, replace)
     else:
@@ -130,10 +140,12 @@ def _weighted(stream: Stream, shares: Floats, count: int, replace: bool) -> Ints
     if replace:
         return order[np.minimum(np.searchsorted(np.cumsum(shares), draws), last)]
     drawn, remaining = np.empty(count, dtype=np.int64), 1.0
-    for at, draw in enumerate(draws):
-        place = min(int(np.searchsorted(np.cumsum(shares), remaining * draw)), last - at)
-        drawn[at], remaining = order[place], remaining - shares[place]
-        shares, order = np.delete(shares, place), np.delete(order, place)
+    with progress("draws", count) as advance:
+        for at, draw in enumerate(draws):
+            place = min(int(np.searchsorted(np.cumsum(shares), remaining * draw)), last - at)
+            drawn[at], remaining = order[place], remaining - shares[place]
+            shares, order = np.delete(shares, place), np.delete(order, place)
+            advance()
     return drawn
 
 

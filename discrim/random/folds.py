@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from discrim.arrays import Ints
+from discrim.labels import members_of
 from discrim.random.stream import Stream
 
 
-def stratified_folds(codes: Ints, folds: int, stream: Stream) -> Ints:
-    """Each row's fold, from 0, drawn as klaR draws them."""
+def stratified_folds(codes: Ints, folds: int, stream: Stream) -> list[Ints]:
+    """The rows of each fold, drawn as klaR draws them."""
     rows = len(codes)
     folds = min(folds, rows)
     labels = np.concatenate(
@@ -20,7 +21,7 @@ def stratified_folds(codes: Ints, folds: int, stream: Stream) -> Ints:
     for members in members_of(codes):
         assigned[members] = labels[start + stream.sample(len(members), len(members))]
         start += len(members)
-    return assigned
+    return members_of(assigned)
 
 
 def stratified_holdout(codes: Ints, train_fraction: float, stream: Stream) -> Ints:
@@ -30,8 +31,3 @@ def stratified_holdout(codes: Ints, train_fraction: float, stream: Stream) -> In
         training = max(min(round(train_fraction * len(members)), len(members) - 1), 1)
         held.append(np.delete(members, stream.sample(len(members), training)))
     return np.sort(np.concatenate(held))
-
-
-def members_of(codes: Ints) -> list[Ints]:
-    """The rows that have each code, in data order."""
-    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])

@@ -17,7 +17,7 @@ from discrim.design.design import Design
 from discrim.design.forms import both_forms
 from discrim.errors import DiscrimError
 from discrim.progress import progress
-from discrim.random.folds import members_of, stratified_folds
+from discrim.random.folds import stratified_folds
 from discrim.random.stream import current_stream, drawing_from
 from discrim.report.blocks import Block, Text, Verbatim
 from discrim.report.result import labelled
@@ -89,9 +89,7 @@ def best_subset(
     count = _count_subsets(terms, largest)
     best: dict[int, tuple[float, tuple[int, ...]]] = {}
     with drawing_from(seed), progress("models", count) as advance:
-        folds = members_of(
-            stratified_folds(design.rows.codes, whole("fold", fold, 2), current_stream())
-        )
+        folds = stratified_folds(design.rows.codes, whole("fold", fold, 2), current_stream())
         losses = Losses(fitter, design, folds, "CR")
         for size in range(1, largest + 1):
             for base in itertools.combinations(range(terms - 1), size - 1):
@@ -100,15 +98,13 @@ def best_subset(
                 for term, loss in zip(additions, losses.toggled(base, additions, advance)):
                     entry = (round(float(loss), 12), (*base, term))
                     best[size] = min(best.get(size, entry), entry)
-    losses.report_failures()
+    losses.report_failures(min(best.values())[0])
     return BestSubset(
         design=design,
         chosen=min(best.values(), key=lambda entry: entry[0])[1],
         fitter=fitter,
         search=partial(best_subset, method=fitter, maxvar=maxvar, fold=fold),
-        winners=tuple(
-            (subset, 1 - loss) for loss, subset in best.values() if loss < 1 or not losses.failures
-        ),
+        winners=tuple((subset, 1 - loss) for loss, subset in best.values() if math.isfinite(loss)),
         folds=len(folds),
     )
 

@@ -9,15 +9,15 @@ import numpy as np
 from discrim.arrays import Floats, Ints
 from discrim.contract.method import Method
 from discrim.design.design import Design
-from discrim.engine.posterior import log
+from discrim.engine.posterior import Scored, log
 from discrim.engine.sweeps import Sweeps
 from discrim.errors import DiscrimError, holding_warnings, warn
 from discrim.metrics.measures import score_measure
-from discrim.validation.splits import held_out_scores
+from discrim.validation.splits import scores_of_splits
 
 
 class Losses:
-    """Terms go by their position in `spans`. A model that fails in any fold has the loss 1."""
+    """Terms go by their position in `spans`. A model that fails in a fold has infinite loss."""
 
     def __init__(
         self, method: Method, design: Design, folds: Sequence[Ints], criterion: str
@@ -25,7 +25,6 @@ class Losses:
         self.method, self.design, self.folds, self.criterion = method, design, folds, criterion
         self.spans = design.schema.spans
         self.failures: dict[str, str] = {}
-        self.succeeded = False
         places = {span.number: at for at, span in enumerate(self.spans)}
         self._needs = [{places[n] for n in span.term.needs if n in places} for span in self.spans]
         self._sweeps = None
@@ -59,8 +58,6 @@ class Losses:
         for term, row in zip(changes, rates):
             if np.isnan(row).any():
                 self._refit(sorted(base if term is None else set(base) ^ {term}), row)
-            else:
-                self.succeeded = True
             advance()
         # Candidates often tie exactly, and klaR's choice then rests on this order of operations.
         return np.asarray(np.cumsum(1 - rates, axis=1)[:, -1] / len(self.folds))
@@ -68,22 +65,24 @@ class Losses:
     def _refit(self, terms: list[int], rates: Floats) -> None:
         """Fill in the folds that have no rate yet."""
         design = self.design.with_terms([self.spans[term] for term in terms])
+        pending = np.flatnonzero(np.isnan(rates)).tolist()
+        folds = [self.folds[fold] for fold in pending]
+        held, sizes = np.concatenate(folds), [len(rows) for rows in folds]
         try:
             with holding_warnings():
-                for fold in np.flatnonzero(np.isnan(rates)).tolist():
-                    held = self.folds[fold]
-                    scores = (
-                        held_out_scores(self.method, design, held).scores
-                        if terms
-                        else self._by_frequency(held)
-                    )
-                    rates[fold] = score_measure(
-                        self.criterion, scores, design.rows.codes[held]
-                    ).mean()
-            self.succeeded |= bool(terms)
+                scored = (
+                    scores_of_splits(self.method, design, folds)
+                    if terms
+                    else Scored(np.hstack(list(map(self._by_frequency, folds))))
+                )
         except DiscrimError as error:
             self.failures[design.formula] = str(error)
-            rates[:] = 0
+            rates[:] = -np.inf
+            return
+        by_row = score_measure(self.criterion, scored.scores, design.rows.codes[held])
+        if scored.doubtful is not None:
+            by_row[scored.doubtful] = 0
+        rates[pending] = [part.mean() for part in np.split(by_row, np.cumsum(sizes)[:-1])]
 
     def _by_frequency(self, held: Ints) -> Floats:
         counts = self.design.counts - np.bincount(
@@ -91,14 +90,16 @@ class Losses:
         )
         return np.repeat(log(counts)[:, None], len(held), axis=1)
 
-    def report_failures(self) -> None:
+    def report_failures(self, final_loss: float) -> None:
         if not self.failures:
             return
         formula, reason = next(iter(self.failures.items()))
         example = f"For {formula}: {reason}"
-        if not self.succeeded:
+        if np.isinf(final_loss):
             raise DiscrimError(
-                f"{self.method.name} failed on some fold for every model tried. {example}"
+                f"The search found no model that {self.method.name} can fit in every fold. If it "
+                'started from a singular one, try direction="forward" without start_vars. '
+                f"{example}"
             )
         warn(
             f"{len(self.failures)} of the models tried failed on some fold, and were passed over. "

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NoReturn
 
+import numpy as np
+
+from discrim.arrays import Ints
 from discrim.contract.method import Method
 from discrim.contract.model import Model
 from discrim.design.design import Design
@@ -22,6 +25,7 @@ class Selection(Result):
     chosen: tuple[int, ...]
     fitter: Method
     search: Any
+    given_folds: tuple[Ints, ...] | None = None
 
     @property
     def variables(self) -> list[str]:
@@ -45,8 +49,13 @@ class Selection(Result):
     def cv(self, **options: Any) -> CrossValidation:
         """The honest accuracy: `discrim.cv` with the whole search repeated inside each split.
 
-        The search's own rate is optimistic, because the search chose what scored best.
+        The search's own rate is optimistic, because the search chose what scored best. If it
+        had `cv_groups`, those are the default folds, so that a group is never on both sides.
         """
+        if self.given_folds and not options.keys() & {"folds", "train_fraction"}:
+            options["folds"] = np.empty(len(self.design.rows.codes), dtype=int)
+            for number, rows in enumerate(self.given_folds):
+                options["folds"][rows] = number
         result: CrossValidation = cv(
             replace(self.design, source=None), method=self.search, **options
         )

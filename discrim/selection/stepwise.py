@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,28 +15,21 @@ from discrim.contract.method import Method
 from discrim.design.design import Design
 from discrim.design.forms import both_forms
 from discrim.engine.posterior import log
-from discrim.errors import DiscrimError, holding_warnings, listing, suggestion
+from discrim.errors import DiscrimError, counted, holding_warnings, listing, suggestion
 from discrim.formula.table import r_name
 from discrim.metrics.measures import CRITERIA, score_measure
 from discrim.progress import progress
-from discrim.random.folds import members_of, stratified_folds
+from discrim.random.folds import stratified_folds
 from discrim.random.stream import current_stream, drawing_from
 from discrim.report.blocks import Block, Text, Verbatim
 from discrim.report.console import printable
 from discrim.report.numbers import format_number
 from discrim.report.result import labelled
+from discrim.selection import path
 from discrim.selection.losses import Losses
+from discrim.selection.path import Rules, Step
 from discrim.selection.result import Selection
 from discrim.validation.splits import given_folds
-
-
-class Step(NamedTuple):
-    """A move, "start", "in" or "out", and the terms after it, in order of entry."""
-
-    move: str
-    term: int | None
-    terms: tuple[int, ...]
-    loss: float
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,7 +40,7 @@ class Stepwise(Selection):
     @property
     def rate(self) -> float:
         """The cross-validated criterion that the search maximised. See `cv` for an honest one."""
-        return 1 - self.steps[-1].loss
+        return self.steps[-1].rate
 
     @property
     def apparent(self) -> float:
@@ -69,7 +61,7 @@ class Stepwise(Selection):
                 step.move,
                 "--" if step.term is None else spans[step.term].term.label,
                 len(step.terms),
-                1 - step.loss,
+                step.rate,
             )
             for step in self.steps
         ]
@@ -80,7 +72,11 @@ class Stepwise(Selection):
         yield Text(f"{CRITERIA[self.criterion]} = {format_number(self.rate, 4)}")
         if not self.chosen:
             yield Text("No variable was selected: none improved the rate enough.")
-        yield from self.design.omissions()
+        if self.design.omitted:
+            yield Text(
+                f"({counted(self.design.omitted, 'row')} with missing values dropped; a new fit of "
+                "the formula may use more)"
+            )
 
 
 @both_forms()
@@ -120,8 +116,8 @@ def stepclass(
     """
     one_of("criterion", criterion, CRITERIA)
     fitter, output = Method.of(method), flag("output", output)
-    size = None if maxvar in (None, math.inf) else whole("maxvar", maxvar, 1)
-    rules = _Rules(
+    size = None if maxvar is None or np.array_equal(maxvar, np.inf) else whole("maxvar", maxvar, 1)
+    rules = Rules(
         one_of("direction", direction, ("both", "forward", "backward")),
         number("improvement", improvement, 0, 1),
         size,
@@ -130,17 +126,15 @@ def stepclass(
     start = _start(design, start_vars, direction)
     with drawing_from(seed), progress("models") as advance:
         if cv_groups is None:
-            folds = members_of(
-                stratified_folds(design.rows.codes, whole("fold", fold, 2), current_stream())
-            )
+            folds = stratified_folds(design.rows.codes, whole("fold", fold, 2), current_stream())
         else:
             folds = given_folds(design, cv_groups, "cv_groups")
         losses, steps = Losses(fitter, design, folds, criterion), []
-        for step in _path(losses, start, rules, advance):
+        for step in path.search(losses, start, rules, advance):
             steps.append(step)
             if output:
                 _trace(losses, step, rules)
-    losses.report_failures()
+    losses.report_failures(steps[-1].loss)
     labels = (
         [design.schema.spans[at].term.label for at in start] if start_vars is not None else None
     )
@@ -162,15 +156,9 @@ def stepclass(
         fitter=fitter,
         search=search,
         steps=tuple(steps),
+        given_folds=None if cv_groups is None else tuple(folds),
         criterion=criterion,
     )
-
-
-class _Rules(NamedTuple):
-    direction: str
-    improvement: float
-    maxvar: int | None
-    min1var: bool
 
 
 def _start(design: Design, start_vars: Any, direction: str) -> list[int]:
@@ -192,71 +180,7 @@ def _start(design: Design, start_vars: Any, direction: str) -> list[int]:
     return sorted(start)
 
 
-def _path(
-    losses: Losses, start: list[int], rules: _Rules, advance: Callable[[], None]
-) -> Iterator[Step]:
-    if not losses.is_whole(start):
-        raise DiscrimError("start_vars holds an interaction of a factor without its lower terms.")
-    step = Step(
-        "start", None, tuple(start), losses.of(start) if start or not rules.min1var else 1.0
-    )
-    yield step
-    outside = [term for term in range(len(losses.spans)) if term not in start]
-    seen: set[tuple[int, ...]] = set()
-    last = None
-    while step.terms not in seen and not _has_size(step, rules):
-        if step.move != "start":
-            seen.add(step.terms)
-        moves = _moves(losses, step.terms, outside, last, rules)
-        if not moves:
-            return
-        candidates = losses.toggled(step.terms, moves, advance)
-        last, loss = moves[int(np.argmin(candidates))], float(candidates.min())
-        gain, is_removal = step.loss - loss, last in step.terms
-        threshold = rules.improvement if rules.maxvar is None else 0
-        is_oversized = rules.maxvar is not None and len(step.terms) > rules.maxvar
-        if (
-            gain >= threshold
-            or (is_removal and (gain > 0 or is_oversized))
-            or (rules.min1var and not step.terms)
-        ):
-            step = Step("out" if is_removal else "in", last, _toggled(step.terms, last), loss)
-            outside = list(_toggled(outside, last))
-            yield step
-        else:
-            return
-
-
-def _has_size(step: Step, rules: _Rules) -> bool:
-    if rules.maxvar is None:
-        return False
-    return (
-        len(step.terms) <= rules.maxvar
-        if rules.direction == "backward"
-        else len(step.terms) == rules.maxvar
-    )
-
-
-def _moves(
-    losses: Losses, inside: Sequence[int], outside: Sequence[int], last: int | None, rules: _Rules
-) -> list[int]:
-    """The terms that may be toggled, in klaR's order, which settles ties."""
-    is_oversized = rules.maxvar is not None and len(inside) > rules.maxvar
-    additions = (
-        []
-        if rules.direction == "backward" or is_oversized
-        else [term for term in outside if term != last]
-    )
-    removals = [] if rules.direction == "forward" else [term for term in inside if term != last]
-    moves = additions + (removals if len(removals) > 1 else [])
-    return [term for term in moves if losses.is_whole(_toggled(inside, term))]
-
-
-def _toggled(terms: Sequence[int], term: int) -> tuple[int, ...]:
-    return tuple(each for each in terms if each != term) if term in terms else (*terms, term)
-
-
-def _trace(losses: Losses, step: Step, rules: _Rules) -> None:
+def _trace(losses: Losses, step: Step, rules: Rules) -> None:
     design, measure = losses.design, CRITERIA[losses.criterion]
     labels = [printable(span.term.label) for span in losses.spans]
     if step.move == "start":
@@ -273,6 +197,6 @@ def _trace(losses: Losses, step: Step, rules: _Rules) -> None:
     if step.terms:
         names = ", ".join(labels[term] for term in step.terms)
         print(
-            f"{measure}: {format_number(round(1 - step.loss, 5))};  {move}variables "
+            f"{measure}: {format_number(round(step.rate, 5))};  {move}variables "
             f"({len(step.terms)}): {names} "
         )

@@ -12,7 +12,7 @@ import pandas as pd
 from discrim.contract.method import Method
 from discrim.design.design import Design
 from discrim.design.forms import both_forms
-from discrim.errors import DiscrimError
+from discrim.errors import DiscrimError, warn
 from discrim.progress import progress
 from discrim.random.stream import drawing_from
 from discrim.report.blocks import Block, Text, matrix
@@ -27,6 +27,7 @@ class Comparison(Result):
 
     design: Design
     ranked: tuple[tuple[str, CrossValidation], ...]
+    failures: tuple[str, ...]
 
     @property
     def results(self) -> dict[str, CrossValidation]:
@@ -72,6 +73,7 @@ class Comparison(Result):
             f"Majority-class baseline = {self.baseline:.4f}. Differences are from the best method, "
             "paired by split. One within two standard errors may well be chance."
         )
+        yield from map(Text, self.failures)
 
 
 @both_forms()
@@ -93,14 +95,21 @@ def compare(
     'lda'
     """
     named = _named(methods)
-    results = []
+    results, failures = [], []
     with drawing_from(seed), progress("methods", len(named)) as advance:
         splits = draw_splits(design, folds, repeats, train_fraction)
         for name, method in named.items():
-            results.append((name, cross_validate(method, design, splits)))
+            try:
+                results.append((name, cross_validate(method, design, splits)))
+            except DiscrimError as error:
+                failures.append(f"{name} is not ranked. {error}")
             advance()
+    if not results:
+        raise DiscrimError(failures[0])
+    for failure in failures:
+        warn(failure)
     ranked = sorted(results, key=lambda pair: -pair[1].accuracy)
-    return Comparison(design.without_rows(), tuple(ranked))
+    return Comparison(design.without_rows(), tuple(ranked), tuple(failures))
 
 
 def _named(methods: Any) -> dict[str, Method]:

@@ -10,20 +10,16 @@ import numpy as np
 import pandas as pd
 
 from discrim.arrays import Floats, Ints
-from discrim.contract.leave_one_out import left_out_scores
-from discrim.contract.method import CLASSIFIERS, Method
-from discrim.contract.scoring import joined
+from discrim.contract.method import Method
 from discrim.design.design import Design
 from discrim.design.forms import both_forms
-from discrim.engine.posterior import Scored, decided, log
-from discrim.errors import DiscrimError
-from discrim.metrics.confusion_matrix import Confusion
+from discrim.engine.posterior import decided
+from discrim.metrics.confusion_matrix import Confusion, held_out_blocks
 from discrim.metrics.pairing import Outcomes
-from discrim.progress import progress
 from discrim.random.stream import drawing_from
 from discrim.report.blocks import Block, Text
 from discrim.report.result import Result, labelled
-from discrim.validation.splits import Splits, draw_splits, held_out_scores, warning_once
+from discrim.validation.splits import Splits, draw_splits, scores_of_splits, warning_once
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,7 +42,7 @@ class CrossValidation(Result):
 
     @property
     def accuracy(self) -> float:
-        """The share of all held-out rows that were classified rightly."""
+        """The share of all held-out rows that were classified rightly. An undecided one was not."""
         return float(np.mean(self.actual == self.predicted))
 
     @labelled
@@ -81,7 +77,7 @@ class CrossValidation(Result):
                 f" Across splits: sd {self.sd:.3f}, range {rates.min():.3f} to {rates.max():.3f}."
             )
         yield Text(f"Cross-validation of {self.method}: {self.description}.{spread}")
-        yield from self.confusion.blocks()
+        yield from held_out_blocks(self.outcomes())
 
 
 @both_forms()
@@ -119,8 +115,7 @@ def cv(
 def cross_validate(method: Method, design: Design, splits: Splits) -> CrossValidation:
     held, sizes = np.concatenate(splits.held), np.array([len(rows) for rows in splits.held])
     with warning_once(method.name):
-        scored = _closed_form(method, design, held) if sizes.max() == 1 else None
-        scored = scored or _refitted(method, design, splits)
+        scored = scores_of_splits(method, design, splits.held)
     shares, codes = decided(scored, np.zeros(len(design.counts)))
     actual = design.rows.codes[held]
     return CrossValidation(
@@ -133,32 +128,3 @@ def cross_validate(method: Method, design: Design, splits: Splits) -> CrossValid
         codes,
         shares,
     )
-
-
-def _closed_form(method: Method, design: Design, held: Ints) -> Scored | None:
-    """Leave-one-out from a single fit, if the model can, with each row's own default priors."""
-    if method.recipe is None or method.name not in CLASSIFIERS:
-        return None
-    model = method.fit(design)
-    if model.left_out_rule() is None:
-        return None
-    scored = left_out_scores(model, model.design.rows)
-    scores = scored.scores + model.offsets(model.priors)[:, None]
-    if model.generative and method.recipe.options.get("prior") is None:
-        codes = design.rows.codes
-        scores[codes, np.arange(len(codes))] += log(1 - 1 / design.counts)[codes]
-    return Scored(scores[:, held], None, None if scored.doubtful is None else scored.doubtful[held])
-
-
-def _refitted(method: Method, design: Design, splits: Splits) -> Scored:
-    parts = []
-    with progress(method.name, len(splits.held)) as advance:
-        for number, held in enumerate(splits.held):
-            try:
-                parts.append(held_out_scores(method, design, held))
-            except DiscrimError as error:
-                raise DiscrimError(
-                    f"{method.name} fails on the training rows of split {number}. {error}"
-                ) from None
-            advance()
-    return joined(parts)

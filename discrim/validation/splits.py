@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
 from typing import Any, NamedTuple
@@ -11,13 +11,16 @@ import numpy as np
 
 from discrim.arguments import number, whole
 from discrim.arrays import Ints
-from discrim.contract.method import Method
+from discrim.contract.leave_one_out import left_out_scores
+from discrim.contract.method import CLASSIFIERS, Method
+from discrim.contract.scoring import joined
 from discrim.design.design import Design
 from discrim.design.row_arguments import as_vector, lined_up
-from discrim.engine.posterior import Scored
+from discrim.engine.posterior import Scored, log
 from discrim.errors import DiscrimError, holding_warnings, warn
-from discrim.labels import factorise
-from discrim.random.folds import members_of, stratified_folds, stratified_holdout
+from discrim.labels import factorise, members_of
+from discrim.progress import progress
+from discrim.random.folds import stratified_folds, stratified_holdout
 from discrim.random.stream import current_stream
 
 _MOST_HELD_OUT = 200_000_000
@@ -48,11 +51,7 @@ def draw_splits(design: Design, folds: Any, repeats: int, train_fraction: float 
         )
     if folds is None or isinstance(folds, Real):
         count = min(whole("folds", 10 if folds is None else folds, 2), len(codes))
-        held = [
-            rows
-            for _ in range(repeats)
-            for rows in members_of(stratified_folds(codes, count, stream))
-        ]
+        held = [rows for _ in range(repeats) for rows in stratified_folds(codes, count, stream)]
         times = f", {repeats} repeats" if repeats > 1 else ""
         return Splits(held, np.repeat(np.arange(repeats), count), f"stratified {count}-fold{times}")
     if repeats > 1:
@@ -86,11 +85,39 @@ def given_folds(design: Design, labels: Any, name: str) -> list[Ints]:
     return members_of(factor.codes)
 
 
-def held_out_scores(method: Method, design: Design, held: Ints) -> Scored:
-    """Log posteriors of some rows, from a fit on all the others."""
-    training = np.ones(len(design.rows.codes), dtype=bool)
-    training[held] = False
-    return method.scores(design, design.take(np.flatnonzero(training)), design.rows.x.take(held))
+def scores_of_splits(method: Method, design: Design, held: Sequence[Ints]) -> Scored:
+    """Log posteriors of each split's rows, from a fit on all the others, laid end to end."""
+    is_leave_one_out = len(held) == len(design.rows.codes) and max(map(len, held)) == 1
+    if is_leave_one_out and (scored := _closed_form(method, design, np.concatenate(held))):
+        return scored
+    parts = []
+    with progress(method.name, len(held)) as advance:
+        for split, rows in enumerate(held):
+            training = design.take(np.delete(np.arange(len(design.rows.codes)), rows))
+            try:
+                parts.append(method.scores(design, training, design.rows.x.take(rows)))
+            except DiscrimError as error:
+                place = f" of split {split}" if len(held) > 1 else ""
+                raise DiscrimError(
+                    f"{method.name} fails on the training rows{place}. {error}"
+                ) from None
+            advance()
+    return joined(parts)
+
+
+def _closed_form(method: Method, design: Design, held: Ints) -> Scored | None:
+    """Leave-one-out from a single fit, if the model can, with each row's own default priors."""
+    if method.recipe is None or method.name not in CLASSIFIERS:
+        return None
+    model = method.fit(design)
+    if model.left_out_rule() is None:
+        return None
+    scored = left_out_scores(model, model.design.rows)
+    scores = scored.scores + model.offsets(model.priors)[:, None]
+    if model.generative and method.recipe.options.get("prior") is None:
+        codes = design.rows.codes
+        scores[codes, np.arange(len(codes))] += log(1 - 1 / design.counts)[codes]
+    return Scored(scores[:, held], None, None if scored.doubtful is None else scored.doubtful[held])
 
 
 @contextmanager

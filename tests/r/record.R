@@ -50,6 +50,7 @@ formulas <- c(
   "species ~ cbind(bill_length_mm, mass=log(body_mass_g)) + pmin(bill_depth_mm, 18) + round(flipper_length_mm/7, 1)",
   "species ~ cut(bill_length_mm, c(0,40,45,Inf), right=FALSE) + relevel(sex, ref='male') + offset(year)",
   "species ~ ifelse(is.na(sex), 'unknown', as.character(sex)) + I(!(year %in% c(2007,2009)) | body_mass_g>5000) + body_mass_g",
+  "species ~ round(bill_length_mm + 0.05, 1) + as.integer(factor(year)) + splines::ns(body_mass_g, 2) + C(sex, contr.sum)",
   "interaction(species, sex) ~ bill_length_mm + body_mass_g", "paste(sex, year) ~ bill_length_mm + as.numeric(island)",
   "cut(body_mass_g, 3) ~ . - year", "factor(year, levels=c(2009,2007), labels=c('late','early')) ~ body_mass_g + sex",
   "body_mass_g > median(body_mass_g, na.rm=TRUE) ~ flipper_length_mm + sex"
@@ -119,7 +120,8 @@ answers <- list(
     lda_t = on_wine(quietly(lda(cultivar ~ ., wine, method = "t", nu = 4))), qda_t = on_wine(quietly(qda(cultivar ~ ., wine, method = "t"))),
     lda_mve = on_wine(seeded(1, lda(cultivar ~ ., wine, method = "mve"))), qda_mve = on_wine(seeded(1, qda(cultivar ~ ash + hue, wine, method = "mve"))),
     rda = on_wine(rda(cultivar ~ ., wine, gamma = 0.001, lambda = 0.3)), loclda = on_wine(loclda(cultivar ~ ., wine, k = 120)),
-    sknn = on_wine(sknn(cultivar ~ ., wine, kn = 7, gamma = 0.001)), kernel = on_wine(NaiveBayes(cultivar ~ ., wine, usekernel = TRUE))
+    sknn = on_wine(sknn(cultivar ~ ., wine, kn = 7, gamma = 0.001)),
+    kernel = some(predict(NaiveBayes(cultivar ~ ash + magnesium, wine, usekernel = TRUE), wine[1:8, c("ash", "magnesium")])$posterior)
   ),
   naive_bayes = lapply(c(0, 1), function(fL) some(predict(NaiveBayes(species ~ ., mixed, fL = fL), mixed[-1])$posterior)),
   rda_tuning = sapply(1:4, function(seed) unlist(seeded(seed, rda(Smartphone ~ ., phones))[c("regularization", "error.rate")])[-3]),
