@@ -12,6 +12,7 @@ from discrim.errors import DiscrimError
 from discrim.formula import factors, functions
 from discrim.formula.steps import Apply, Constant, Step, call_python, computing
 from discrim.formula.values import Basis, Value, rows_of, same_values
+from discrim.labels import Factor
 
 _TRIAL_ROWS = 20
 
@@ -48,7 +49,8 @@ def apply(label: str, function: Callable[..., Value], arguments: Arguments) -> E
     unnamed, named = arguments.values()
     with computing(label):
         value = function(*unnamed, **named)
-        if not isinstance(value, Basis) and np.ndim(getattr(value, "codes", value)) != 1:
+        cells = value.codes if isinstance(value, Factor) else value
+        if not isinstance(cells, Basis) and cells.ndim != 1:
             raise DiscrimError("It takes single columns, not a matrix.")
     if not arguments.read_rows:
         return constant(value)

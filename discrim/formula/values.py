@@ -39,6 +39,8 @@ Value: TypeAlias = Array | Factor | Basis
 
 
 def logical(truth: Bools, missing: Bools | bool = False) -> Factor:
+    if truth.ndim != 1:
+        raise DiscrimError("It takes single columns, not a matrix.")
     return Factor(np.where(missing, -1, truth), _LOGICAL_LEVELS, "logical")
 
 
