@@ -70,6 +70,12 @@ def listing(values: Iterable[object], most: int = 12) -> str:
     return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
 
 
+def type_name(value: object) -> str:
+    """With its library, since several have a DataFrame."""
+    library = type(value).__module__.partition(".")[0]
+    return f"{library}.{type(value).__name__}".removeprefix("builtins.")
+
+
 def counted(number: Any, noun: str) -> str:
     """A number with its noun: 1 row, 2 rows."""
     return f"{number:,.10g} {noun}{'' if number == 1 else 's'}"

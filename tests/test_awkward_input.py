@@ -167,6 +167,7 @@ REFUSED = {
     r"identifier.*\. - id": T.assign(id=[f"P{at}" for at in T.index]),
     "'c0' and 'c0.'": T.assign(g=["c0", "c0.", "c1", "c1"] * 10),
     "'x0' looks numeric.*'cm'": saved("x0,x1,x2,g\ncm,,,\n" + T.to_csv(index=False, header=False)),
+    "groups go on the left": T.assign(g=T.index % 20 / 8),
     "dates as text": T.assign(day=[f"{at % 20 + 1}/3/2024" for at in T.index]),
     "'iPhone', 'iphone' and 'iPhone '": T.assign(g=["iPhone", "iphone", "iPhone ", "Android"] * 10),
     "'g;x0;x1;x2'|sep=';'": saved(T.to_csv(sep=";", index=False)),

@@ -77,6 +77,7 @@ def test_points_on_the_boundary_have_equal_posteriors(model, prior):
     typed = eval(
         boundary.spreadsheet[1:].replace("^", "**"), dict(zip(["A2", "B2", "C2", "D2"], start))
     )
+    assert boundary.equation.endswith(" = 0") and "*Petal.Width" in boundary.equation
     posterior = fit.predict(start).posterior.iloc[0]
     assert typed == pytest.approx(np.log(posterior.virginica / posterior.versicolor))
 

@@ -114,3 +114,22 @@ def test_scale_is_rs():
     assert scale([0.1, 0.1, 0.1]).tolist() == [0, 0, 0]
     with pytest.raises(DiscrimError, match="'Species' holds text"):
         scale(IRIS)
+
+
+def test_a_reset_index_of_another_length_is_never_paired():
+    fit = lda("Species ~ .", IRIS, subset=range(120))
+    assert confusion(IRIS.Species, fit.predict().class_).counts.sum().sum() == 120
+    with pytest.raises(DiscrimError, match="150 rows and predicted has 30"):
+        confusion(IRIS.Species, fit.predict(IRIS[120:].reset_index()).class_)
+
+
+def test_a_prediction_compares_as_its_classes():
+    for labels in (IRIS.Species, IRIS.Species.to_numpy(), IRIS.Species.tolist()):
+        assert np.mean(HELD_OUT == labels) == np.mean(labels == HELD_OUT) == 0.98  # noqa: SIM300
+        assert np.sum(labels != HELD_OUT) == 3
+
+
+def test_roc_knows_whose_posterior_a_column_is():
+    data = simulated()
+    posterior = lda("g ~ .", data).predict().posterior
+    assert roc(data.g, posterior.c0).auc == pytest.approx(roc(data.g, posterior.c1).auc)

@@ -27,7 +27,7 @@ def leave_one_out(model: Model) -> LeaveOneOut:
     """The priors stay those of the full data, as in MASS."""
     design = model.design
     fields = _prediction(model, design.rows).__getstate__()
-    fields["among"] = design.among
+    fields["origin"] = design.origin
     recipe = model.recipe._replace(options={**model.recipe.options, "CV": True})
     return LeaveOneOut(**fields, design=design, recipe=recipe)
 

@@ -15,6 +15,7 @@ from discrim.contract.decisions import decision_rule
 from discrim.contract.prediction import Prediction
 from discrim.contract.recipe import Fitted, Recipe
 from discrim.contract.scoring import Rule, classify, joined
+from discrim.design.design import Origin
 from discrim.design.partitions import is_dask
 from discrim.engine.matrix import Matrix
 from discrim.engine.posterior import Scored, log
@@ -140,13 +141,8 @@ class Model(Fitted):
         rule, decide = self.rule(priors, **options), decision_rule(schema.classes, cost, threshold)
         x, index = self.read(newdata)
         prediction = classify(rule, self.offsets(priors), schema, x, index, decide)
-        if newdata is None:
-            return replace(prediction, among=self.design.among)
-        return (
-            prediction
-            if isinstance(newdata, pd.DataFrame | pd.Series)
-            else replace(prediction, among=len(x))
-        )
+        origin = Origin(len(x), isinstance(newdata, pd.DataFrame | pd.Series))
+        return replace(prediction, origin=self.design.origin if newdata is None else origin)
 
     def _predict_lazily(self, newdata: Any, options: dict[str, Any]) -> Any:
         model = self if self.needs_rows else self.without_data()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -11,9 +11,10 @@ import pandas as pd
 
 from discrim.arrays import Floats, Ints
 from discrim.contract.recipe import Fitted
+from discrim.design.design import Origin
 from discrim.errors import DiscrimError
 from discrim.metrics.confusion_matrix import held_out_blocks
-from discrim.metrics.pairing import POSITIONS_AMONG, Outcomes
+from discrim.metrics.pairing import ORIGIN, Outcomes, paired_outcomes
 from discrim.report.blocks import Block, Text, row_table
 from discrim.report.numbers import label_text
 from discrim.report.result import Result, labelled
@@ -25,7 +26,7 @@ PandasT = TypeVar("PandasT", bound="pd.Series[Any] | pd.DataFrame")
 class Prediction(Result):
     """A class and posteriors for each row. A row with a missing predictor has missing ones.
 
-    `among` is the number of rows in the array that they came from, if it had no row labels.
+    Comparing it with labels compares its classes, as R's `mean(knn(...) == y)` expects.
     """
 
     dtype: pd.CategoricalDtype
@@ -34,10 +35,27 @@ class Prediction(Result):
     shares: Floats
     coordinates: Floats | None = None
     coordinate_names: Sequence[Any] = ()
-    among: int | None = None
+    origin: Origin = field(default_factory=Origin)
+
+    # These make NumPy and pandas leave `labels == prediction` to `__eq__` below.
+    __array_ufunc__ = None
+    __pandas_priority__ = 5_000
+    __hash__ = object.__hash__
+
+    def __eq__(self, labels: Any) -> Any:
+        if not (np.isscalar(labels) or hasattr(labels, "__len__")):
+            return NotImplemented
+        if np.isscalar(labels):
+            return (self.class_ == labels).to_numpy()
+        outcomes = paired_outcomes(labels, self, ("the labels", "the prediction"))
+        return (outcomes.actual == outcomes.predicted) & (outcomes.predicted >= 0)
+
+    def __ne__(self, labels: Any) -> Any:
+        same = self.__eq__(labels)
+        return same if same is NotImplemented else ~same
 
     def _marked(self, table: PandasT) -> PandasT:
-        table.attrs[POSITIONS_AMONG] = self.among
+        table.attrs[ORIGIN] = tuple(self.origin)
         return table
 
     @labelled
@@ -105,6 +123,10 @@ class LeaveOneOut(Prediction, Fitted):
             "A CV=True result holds no single model, only each row's held-out class_ and "
             "posterior. Fit without CV to predict or to see coefficients."
         )
+
+    def __getattr__(self, name: str) -> NoReturn:
+        hint = " It holds no single model: fit without CV." * (name in ("scaling", "means", "svd"))
+        raise AttributeError(f"A CV=True result has no {name!r}.{hint}")
 
     def coef(self) -> NoReturn:
         self.predict()

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from discrim.design import levels
-from discrim.design.design import Design, Request, Rows, Source
+from discrim.design.design import Design, Origin, Request, Rows, Source
 from discrim.design.row_arguments import lined_up
 from discrim.design.sample import Sample
 from discrim.design.schema import Schema, matrix_frame
@@ -115,7 +115,7 @@ class Builder:
             np.bincount(rows.codes, rows.weights, len(labels.levels)).astype(float),
             rows,
             formula=request.formula or f"{self.response.text} ~ .",
-            among=None if self._has_row_labels(table) else sample.size,
+            origin=Origin(sample.size, self._has_row_labels(table)),
             omitted=sample.selected - len(sample),
             source=Source(request, sample.index, sample.rows),
         )

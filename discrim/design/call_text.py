@@ -11,7 +11,7 @@ import numpy as np
 
 from discrim.formula.scope import Scope
 
-_LONGEST_LITERAL = 12
+_LONGEST_LITERAL, _LONGEST_TEXT = 12, 1_000
 
 
 class Call(NamedTuple):
@@ -35,42 +35,37 @@ class Call(NamedTuple):
 
 def _written(value: Any, scope: Scope) -> str:
     """A short value as itself; anything else by the caller's name for it, or by its shape."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, str):
-        return json.dumps(
-            value if len(value) <= 1_000 else value[:1_000] + "...", ensure_ascii=False
-        )
-    if value is None or isinstance(value, int | float | range | slice):
-        return repr(value)
-    if (
-        isinstance(value, list | tuple)
-        and len(value) <= _LONGEST_LITERAL
-        and all(map(np.isscalar, value))
-    ):
-        return f"[{', '.join(_written(item, scope) for item in value)}]"
-    if (
-        isinstance(value, dict)
-        and len(value) <= _LONGEST_LITERAL
-        and all(map(np.isscalar, value.values()))
-    ):
-        return (
-            "{"
-            + ", ".join(f"{_written(k, scope)}: {_written(v, scope)}" for k, v in value.items())
-            + "}"
-        )
-    for layer in getattr(scope, "maps", [scope]):
-        for name, candidate in tuple(layer.items()):
-            if candidate is value and not name.startswith("_"):
-                return str(name)
+    if (text := _literal(value) or _name_of(value, scope)) is not None:
+        return text
     if isinstance(value, functools.partial):
         return str(Call("partial", {}, 1).changed({"": value.func, **value.keywords}, scope))
     if callable(value):
         return str(getattr(value, "__name__", "<function>"))
-    shape = getattr(value, "shape", ())
-    size = (
-        " x ".join(str(side) for side in shape)
-        if all(isinstance(side, int) for side in shape)
-        else ""
-    )
-    return f"<{type(value).__name__} {size}".rstrip() + ">"
+    sides = [str(side) for side in getattr(value, "shape", ()) if isinstance(side, int)]
+    return f"<{type(value).__name__} {' x '.join(sides)}".rstrip() + ">"
+
+
+def _literal(value: Any) -> str | None:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str):
+        return json.dumps(
+            value[:_LONGEST_TEXT] + "..." * (len(value) > _LONGEST_TEXT), ensure_ascii=False
+        )
+    if value is None or isinstance(value, int | float | range | slice):
+        return repr(value)
+    if not isinstance(value, list | tuple | dict) or len(value) > _LONGEST_LITERAL:
+        return None
+    if not all(map(np.isscalar, value.values() if isinstance(value, dict) else value)):
+        return None
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_literal(key)}: {_literal(value[key])}" for key in value) + "}"
+    return f"[{', '.join(str(_literal(item)) for item in value)}]"
+
+
+def _name_of(value: Any, scope: Scope) -> str | None:
+    for layer in getattr(scope, "maps", [scope]):
+        for name, candidate in tuple(layer.items()):
+            if candidate is value and not name.startswith("_"):
+                return str(name)
+    return None

@@ -49,6 +49,13 @@ class Request(NamedTuple):
     swapped: bool = False
 
 
+class Origin(NamedTuple):
+    """How many rows were given, and whether they had labels. If not, positions stand in."""
+
+    rows: int = 0
+    labelled: bool = True
+
+
 class Source(NamedTuple):
     """The call's arguments, the labels of all its rows, and those in use (None for all)."""
 
@@ -61,8 +68,7 @@ class Source(NamedTuple):
 class Design:
     """Rows in classes, or their moments alone where `held` is None.
 
-    `omitted` rows had missing values. If the data had no row labels, the labels in use are
-    positions `among` that many rows. `source` is never pickled.
+    `omitted` rows had missing values. `source` is never pickled.
     """
 
     schema: Schema
@@ -71,7 +77,7 @@ class Design:
     known: dict[Detail, Moments] = field(default_factory=dict)
     call: Call | None = None
     formula: str = ""
-    among: int | None = None
+    origin: Origin = field(default_factory=Origin)
     omitted: int = 0
     source: Source | None = None
 

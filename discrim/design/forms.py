@@ -98,7 +98,10 @@ class Entry:
             )
         first, second = slots[0][0], next(iter(slots[1]), None)
         if isinstance(second, str):
-            raise DiscrimError(f'The formula comes first, as in {self.name}("group ~ .", data).')
+            raise DiscrimError(
+                f'Call {self.name}("group ~ .", data), where data is a table and not a name: read '
+                "a file with pd.read_csv, or a shipped one with load_dataset."
+            )
         rows = (
             options.pop("subset", None),
             options.pop("weights", None),

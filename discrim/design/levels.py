@@ -11,6 +11,7 @@ from discrim.formula.factors import MOST_LEVELS, Contrasted
 from discrim.labels import Factor
 
 MOST_CLASSES = 10_000
+_FEW = 12
 _MEASUREMENT = 0.6  # distinct values for each row
 
 
@@ -23,11 +24,12 @@ def check_classes(labels: Factor, response: Variable, rows: float, *, was_predic
             "used. At least two are needed."
         )
     is_declared = labels.kind != "text"
-    if not is_declared and len(classes) > max(_MEASUREMENT * rows, 2):
+    is_fractional = len(classes) > _FEW and any(isinstance(x, float) and x % 1 for x in classes)
+    if not is_declared and (is_fractional or len(classes) > max(_MEASUREMENT * rows, 2)):
         raise DiscrimError(
             f"{name!r} has {len(classes):,} different values in {counted(rows, 'row')}, so it "
-            "looks like a measurement or an identifier, not a grouping. Make groups with cut(), "
-            "or declare the values to be classes with factor()."
+            "looks like a measurement or an identifier, not a grouping. The groups go on the left "
+            "of the formula. Make some with cut(), or declare these to be classes with factor()."
         )
     if len(classes) > MOST_CLASSES:
         raise DiscrimError(f"{name!r} has {len(classes):,} classes. The limit is {MOST_CLASSES:,}.")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from discrim.arrays import Array, Floats, Ints
-from discrim.errors import DiscrimError, listing
+from discrim.errors import DiscrimError, listing, type_name
 from discrim.formula.evaluator import Evaluator
 from discrim.formula.parser import parse_expression
 from discrim.formula.table import to_pandas
@@ -36,7 +36,7 @@ def as_vector(values: Any, name: str) -> pd.Series[Any] | Array:
         return np.asarray(values).ravel()
     raise DiscrimError(
         f"{name} must be a Series, list or one-dimensional array with a value for each row, but "
-        f"it is of type {type(values).__module__.partition('.')[0]}.{type(values).__name__}."
+        f"it is of type {type_name(values)}."
     )
 
 
@@ -90,9 +90,12 @@ def subset_rows(subset: Any, evaluator: Evaluator, rows: int) -> Ints:
 def _positions(positions: Ints, rows: int) -> Ints:
     outside = positions[(positions < 0) | (positions >= rows)]
     if len(outside):
+        advice = "They count from 0, not from 1 as in R."
+        if outside[0] < 0:
+            advice = "To leave rows out, as R's -train does, pass data.index.delete(train)."
         raise DiscrimError(
-            f"subset holds the position {outside[0]}, but positions run from 0 to {rows - 1}. To "
-            "leave rows out, as R's -train does, pass data.index.delete(train)."
+            f"subset holds the position {outside[0]}, but positions run from 0 to {rows - 1}. "
+            f"{advice}"
         )
     if len(positions) == rows > 2 and positions.max() <= 1:
         raise DiscrimError("subset holds only 0 and 1. If it is a mask, pass it .astype(bool).")

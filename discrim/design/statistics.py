@@ -16,7 +16,7 @@ from discrim.engine.moments import Moments
 from discrim.errors import DiscrimError, listing, quoted
 from discrim.formula.blueprint import Blueprint, Term, Variable
 from discrim.formula.steps import Column
-from discrim.labels import by_class, class_order, sort_key
+from discrim.labels import Labels, by_class, class_order, sort_key
 
 
 @checked
@@ -51,32 +51,33 @@ def group_statistics(counts: Any, means: Any, covariances: Any) -> Design:
     sizes = by_class("counts", counts, given)
     if sizes.min() < 1:
         raise DiscrimError(f"counts are group sizes, so they cannot be {sizes.min():g}.")
-    order = sorted(range(len(given)), key=lambda at: sort_key(given[at]))
+    classes = tuple(sorted(given, key=sort_key))
+    order = class_order("means", given, classes)
+    scatter = _scatter(covariances, frame.columns, given, sizes)
+    if scatter.ndim == 2:
+        moments = Moments(sizes[order], centres[order], scatter, "pooled")
+    else:
+        moments = Moments(sizes[order], centres[order], scatter[order], "by_class")
+    response = Variable("group", Column("group"))
+    schema = Schema(_blueprint(names), np.arange(len(names)), response, classes, positional=unnamed)
+    return Design(schema, moments.counts, None, {moments.detail: moments}, formula="group ~ .")
+
+
+def _scatter(covariances: Any, columns: pd.Index[Any], groups: Labels, sizes: Floats) -> Floats:
+    """The pooled scatter, or each group's."""
     if isinstance(covariances, pd.DataFrame) and covariances.index.nlevels == 2:  # groupby().cov()
         covariances = dict(iter(covariances.groupby(level=0, observed=True)))
     if isinstance(covariances, Mapping):
         matrices = list(covariances.values())
-        covariances = [matrices[at] for at in class_order("covariances", list(covariances), given)]
-    if not _is_stack(covariances, len(given), len(names)):
-        scatter = _covariance(covariances, frame.columns, "pooled") * (sizes.sum() - len(sizes))
-        moments = Moments(sizes[order], centres[order], scatter, "pooled")
-    elif len(covariances) == len(given):
-        each = [
-            _covariance(covariances[at], frame.columns, quoted(given[at])) * (sizes[at] - 1)
-            for at in order
-        ]
-        moments = Moments(sizes[order], centres[order], np.array(each), "by_class")
-    else:
-        raise DiscrimError(f"covariances needs a matrix for each of {listing(given)}.")
-    classes = tuple(given[at] for at in order)
-    schema = Schema(
-        _blueprint(names),
-        np.arange(len(names)),
-        Variable("group", Column("group")),
-        classes,
-        positional=unnamed,
-    )
-    return Design(schema, moments.counts, None, {moments.detail: moments}, formula="group ~ .")
+        covariances = [matrices[at] for at in class_order("covariances", list(covariances), groups)]
+    if not _is_stack(covariances, len(groups), len(columns)):
+        return _covariance(covariances, columns, "pooled") * float(sizes.sum() - len(sizes))
+    if len(covariances) != len(groups):
+        raise DiscrimError(f"covariances needs a matrix for each of {listing(groups)}.")
+    each = [
+        _covariance(matrix, columns, quoted(group)) for matrix, group in zip(covariances, groups)
+    ]
+    return np.array(each) * (sizes - 1)[:, None, None]
 
 
 def _is_stack(covariances: Any, groups: int, width: int) -> bool:

@@ -102,6 +102,8 @@ class _Parser:
         advice = ""
         if token.kind == "unknown" and token.text in "`'\"":
             advice = " This quote is never closed."
+        elif token.kind == ",":
+            advice = " Join terms with +."
         elif token.kind == "=":
             advice = " To compare, write ==."
         elif token.kind in ("name", "number", "unknown"):

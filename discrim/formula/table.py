@@ -14,7 +14,7 @@ import pandas as pd
 
 from discrim.arrays import Array
 from discrim.engine.matrix import Matrix
-from discrim.errors import DiscrimError, listing, suggestion
+from discrim.errors import DiscrimError, listing, suggestion, type_name
 from discrim.formula.syntax import RESERVED
 from discrim.formula.values import Value, as_numbers, from_array, is_plain
 from discrim.labels import sort_key
@@ -36,8 +36,8 @@ def as_frame(data: Any, argument: str) -> pd.DataFrame:
         data = [data]
     if not has_names(data):
         raise DiscrimError(
-            f"{argument} must be a DataFrame or another table with named columns, but it is of "
-            f"type {type(data).__module__.partition('.')[0]}.{type(data).__name__}."
+            f"{argument} must be a DataFrame, or a dict from column names to values, but it is of "
+            f"type {type_name(data)}."
         )
     try:
         return pd.DataFrame(data)
@@ -191,7 +191,16 @@ class Table:
             for part in re.split(r"[;\t|]", str(cell))
         }
         if name in cells or name in map(r_name, cells):
-            return " It stands in a row, so a title was taken as the header: read with skiprows=."
+            if len(self.names) == 1 or any(each.startswith("Unnamed: ") for each in self.names[1:]):
+                return (
+                    " It stands in a row, so a title was taken as the header: read with skiprows=."
+                )
+            return (
+                " If you mean the value, put it in quotes. If it is a header, read with skiprows=."
+            )
+        if self.argument == "newdata":
+            # The name is the model's, so a merely similar column is another variable.
+            return suggestion(name, [x for x in self.names if x.casefold() == name.casefold()])
         if whole := [each for each in self.names if name in each.split("-")]:
             return f" Did you mean `{whole[0]}`, in back-ticks?"
         if all(

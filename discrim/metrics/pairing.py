@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from discrim.arrays import Floats, Ints
+from discrim.design.design import Origin
 from discrim.design.row_arguments import as_vector
 from discrim.errors import DiscrimError, listing
 from discrim.formula.text_checks import check_spellings
 from discrim.labels import Factor, Labels, factorise, positions
 
-# In the `attrs` of a prediction's tables. If the rows had no labels, the index holds positions
-# among this many rows; otherwise it is None.
-POSITIONS_AMONG = "positions_among"
+ORIGIN = "origin"  # the key of an `Origin` in the `attrs` of a prediction's tables
 
 
 class Outcomes(NamedTuple):
@@ -51,10 +50,10 @@ def paired_rows(first: Any, second: Any, names: tuple[str, str]) -> tuple[Ints |
         if not is_ambiguous and (rows := _by_label(indexes[0], indexes[1])):
             return rows
         raise DiscrimError(
-            f"The indexes of {names[0]} and {names[1]} differ or repeat, so their rows cannot be "
-            "paired with certainty. To pair by label, give both the same unique index, as with "
-            ".sort_index(); to pair by position, use .to_numpy(). A fit or CV result can be "
-            "passed alone."
+            f"{names[0]} has {len(first):,} rows and {names[1]} has {len(second):,}, and their "
+            "indexes differ or repeat, so they cannot be paired with certainty. Pass the same rows "
+            "of both: with one unique index to pair by label, or .to_numpy() to pair by position. "
+            "A fit or CV result can be passed alone."
         )
     if len(first) != len(second):
         raise DiscrimError(
@@ -64,15 +63,24 @@ def paired_rows(first: Any, second: Any, names: tuple[str, str]) -> tuple[Ints |
     return None, None
 
 
-def _holds_positions(side: Any, among: int) -> bool:
-    if getattr(side, "attrs", {}).get(POSITIONS_AMONG) != among or side.index.dtype.kind != "i":
+def _origin(side: Any) -> Origin | None:
+    stored = getattr(side, "attrs", {}).get(ORIGIN)
+    return Origin(*stored) if stored else None
+
+
+def _holds_positions(side: Any, rows: int) -> bool:
+    if _origin(side) != Origin(rows, labelled=False) or side.index.dtype.kind != "i":
         return False
-    return bool(side.index.is_monotonic_increasing and side.index.max() < among)
+    return bool(side.index.is_monotonic_increasing and side.index.max() < rows)
 
 
-def _may_be_reset(side: Any, shuffled: Any) -> bool:
-    """A default index beside a shuffled one may be true labels, or may have been reset."""
-    return POSITIONS_AMONG not in shuffled.attrs and side.index.equals(pd.RangeIndex(len(shuffled)))
+def _may_be_reset(side: Any, other: Any) -> bool:
+    """Whether a default index may not hold true labels, which makes pairing by it a guess."""
+    if len(side) > len(other) or not side.index.equals(pd.RangeIndex(len(side))):
+        return False
+    if len(side) == len(other):
+        return _origin(other) is None
+    return _origin(side) != Origin(len(other), labelled=True)
 
 
 def _by_label(

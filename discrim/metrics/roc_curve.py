@@ -15,7 +15,7 @@ from discrim.design.row_arguments import as_vector
 from discrim.errors import DiscrimError, listing, quoted
 from discrim.formula.values import as_numbers, from_python
 from discrim.labels import Labels, class_position, factorise
-from discrim.metrics.pairing import outcomes_of, paired_rows
+from discrim.metrics.pairing import ORIGIN, outcomes_of, paired_rows
 from discrim.report.blocks import Block, Text, vector
 from discrim.report.result import Result, labelled
 
@@ -68,7 +68,8 @@ def roc(actual: Any, score: Any = None, *, positive: Hashable | None = None) -> 
     Args:
         actual: The true classes; or a fit or cross-validation result, alone.
         score: A number for each row, larger for the positive class; or a prediction.
-        positive: The class to detect. By default the second of two; needed with more.
+        positive: The class to detect. By default the class whose posterior `score` is, or
+            else the second of two.
 
     >>> roc(["no", "no", "yes", "yes"], [0.1, 0.4, 0.35, 0.8]).auc
     0.75
@@ -87,6 +88,13 @@ def roc(actual: Any, score: Any = None, *, positive: Hashable | None = None) -> 
         )
     labels, score = as_vector(actual, "actual"), getattr(score, "posterior", score)
     truth = factorise(labels).in_order().without_unused()
+    if (
+        positive is None
+        and isinstance(score, pd.Series)
+        and ORIGIN in score.attrs
+        and score.name in truth.levels
+    ):
+        positive = score.name  # one column of a posterior
     if isinstance(score, pd.DataFrame) and score.shape[1] > 1:
         truth = truth.with_levels(score.columns.tolist())
         score = score.iloc[:, _positive(positive, truth.levels)]

@@ -42,10 +42,15 @@ class CountTable(Result):
 
     def proportions(self, axis: int | None = None) -> CountTable:
         """R's prop.table: shares of the total, of each row (axis=1) or of each column (axis=0)."""
+        if axis not in (None, *range(self.cells.ndim)):
+            raise DiscrimError("axis= is 1 for row proportions and 0 for columns, which R calls 2.")
         totals = self.cells.sum(axis, keepdims=True)
         return CountTable(
             self.cells / np.where(totals > 0, totals, np.nan), self.levels, self.names
         )
+
+    def __round__(self, digits: int = 0) -> CountTable:
+        return CountTable(self.cells.round(digits), self.levels, self.names)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.cells, dtype)

@@ -97,6 +97,9 @@ class GLMSummary(Result):
         """R's table, which has no row for an aliased column."""
         return self._table.dropna(subset="Estimate")
 
+    def coef(self) -> pd.DataFrame:
+        return self.coefficients
+
     @labelled
     def _table(self) -> pd.DataFrame:
         estimates, errors = self.fit.estimates[0], self.fit.errors[0]
@@ -167,8 +170,8 @@ def glm(design: Design, *, family: Literal["binomial"] = "binomial") -> GLM:
     """
     if not (isinstance(family, str) and family == "binomial"):
         raise DiscrimError(
-            f'family={family!r} is not supported. discrim fits family="binomial" with the logit '
-            "link, and multinom() for more classes. For other families, use statsmodels."
+            f'family={family!r} is not supported. Write family="binomial", which has the logit '
+            "link, or use multinom() for more classes. For other families, use statsmodels."
         )
     if len(design.counts) > 2:
         raise DiscrimError(

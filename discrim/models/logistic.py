@@ -44,7 +44,8 @@ class Logistic(Model):
 
     @property
     def coefficient_names(self) -> list[str]:
-        return _names(self.design)
+        schema = self.design.schema
+        return ["(Intercept)"] * schema.blueprint.intercept + schema.columns
 
     @property
     def rank(self) -> int:
@@ -76,49 +77,26 @@ def logistic_fields(
     design: Design, solve: Callable[[newton.Likelihood, Design], newton.Solution]
 ) -> dict[str, Any]:
     """The fields of a `Logistic`. `solve` gets the likelihood and design less any aliases."""
-    blueprint, classes = design.schema.blueprint, len(design.counts)
-    if blueprint.has_offset:
-        raise DiscrimError("offset() is not supported in logistic models. Make it a predictor.")
-    if (design.width + 1) * (classes - 1) > _MOST_COEFFICIENTS:
-        raise DiscrimError(
-            f"This model has over {_MOST_COEFFICIENTS:,} coefficients, the limit. Try "
-            'lda(shrinkage="auto").'
-        )
-    centre, gram, kept = _independent(design, blueprint.intercept)
-    part = design.select(kept)
+    _check(design)
+    intercept, classes = design.schema.blueprint.intercept, len(design.counts)
+    centre, gram, kept = _independent(design, intercept)
+    part, first = design.select(kept), int(intercept)
     x, codes, _, weights = part.rows
-    likelihood = newton.Likelihood(
-        x, codes, weights, classes, centre[kept] if blueprint.intercept else None
-    )
+    likelihood = newton.Likelihood(x, codes, weights, classes, centre[kept] if intercept else None)
     solution = solve(likelihood, part)
-    first = int(blueprint.intercept)
     places = np.concatenate([np.arange(first), first + kept])
-    uncentre = np.eye(len(places))
-    uncentre[:first, first:] = -centre[kept]
-    mapping = np.kron(np.eye(classes - 1), uncentre)
-    variances = np.einsum("ij,ij->i", mapping @ newton.inverse(solution.information), mapping)
     estimates, errors = np.full((2, classes - 1, first + design.width), np.nan)
-    estimates[:, places] = solution.coefficients @ uncentre.T
-    errors[:, places] = np.sqrt(np.abs(variances)).reshape(classes - 1, -1)
-    separating: tuple[str, ...] = ()
-    constant, slopes = solution.next_step[:, :first], solution.next_step[:, first:]
-    squares = (
-        design.total * (constant**2).sum() + (slopes @ gram[np.ix_(kept, kept)] * slopes).sum()
+    estimates[:, places], errors[:, places] = _uncentred(
+        solution, centre[kept], design.total, gram[np.ix_(kept, kept)]
     )
-    if (change := np.sqrt(abs(squares))) > _DIVERGING:
-        moves = np.zeros_like(errors)
-        moves[:, places] = np.abs(solution.next_step @ uncentre.T)
-        diverging = (
-            moves * np.sqrt(np.abs([*[design.total] * first, *gram.diagonal()])) > 1e-3 * change
-        )
-        errors[diverging] = np.nan
-        separating = tuple(
-            name for name, flags in zip(_names(design)[first:], diverging.T[first:]) if flags.any()
-        )
+    diverging = (np.isnan(errors) & ~np.isnan(estimates)).any(axis=0)[first:]
+    separating = tuple(name for name, flag in zip(design.schema.columns, diverging) if flag)
+    if separating:
         warn(_separation(separating))
     elif not solution.converged:
         warn(f"The fit did not converge in {solution.iterations} iterations.")
     priors = design.counts / design.total
+    null_shares = priors if intercept else np.full(classes, 1 / classes)
     return {
         "design": design,
         "priors": priors,
@@ -128,13 +106,38 @@ def logistic_fields(
         "estimates": estimates,
         "errors": errors,
         "deviance": solution.deviance,
-        "null_deviance": float(
-            -2 * design.counts @ np.log(priors if first else np.full(classes, 1 / classes))
-        ),
+        "null_deviance": float(-2 * design.counts @ np.log(null_shares)),
         "iterations": solution.iterations,
         "converged": solution.converged,
         "separating": separating,
     }
+
+
+def _check(design: Design) -> None:
+    if design.schema.blueprint.has_offset:
+        raise DiscrimError("offset() is not supported in logistic models. Make it a predictor.")
+    if (design.width + 1) * (len(design.counts) - 1) > _MOST_COEFFICIENTS:
+        raise DiscrimError(
+            f"This model has over {_MOST_COEFFICIENTS:,} coefficients, the limit. Try "
+            'lda(shrinkage="auto").'
+        )
+
+
+def _uncentred(
+    solution: newton.Solution, centre: Floats, rows: float, gram: Floats
+) -> tuple[Floats, Floats]:
+    """Coefficients of the columns as given, and standard errors, NaN where they diverge."""
+    others, width = solution.coefficients.shape
+    first = width - len(centre)
+    uncentre, metric = np.eye(width), rows * np.eye(width)
+    uncentre[:first, first:], metric[first:, first:] = -centre, gram
+    mapping = np.kron(np.eye(others), uncentre)
+    variances = np.einsum("ij,ij->i", mapping @ newton.inverse(solution.information), mapping)
+    errors = np.sqrt(np.abs(variances)).reshape(others, width)
+    step = solution.next_step
+    if (change := np.sqrt(abs((step @ metric * step).sum()))) > _DIVERGING:
+        errors[np.abs(step @ uncentre.T) * np.sqrt(metric.diagonal()) > 1e-3 * change] = np.nan
+    return solution.coefficients @ uncentre.T, errors
 
 
 def _independent(design: Design, intercept: bool) -> tuple[Floats, Floats, Ints]:
@@ -150,10 +153,6 @@ def _independent(design: Design, intercept: bool) -> tuple[Floats, Floats, Ints]
         aliased = design.schema.names(np.setdiff1d(np.arange(design.width), kept))
         warn(f"No coefficient for {aliased}: constant, or collinear with earlier columns.")
     return centre, gram, kept
-
-
-def _names(design: Design) -> list[str]:
-    return ["(Intercept)"] * design.schema.blueprint.intercept + design.schema.columns
 
 
 def _separation(names: tuple[str, ...]) -> str:

@@ -85,11 +85,13 @@ def _with_test_rows(
 ) -> Any:
     """R's form, `knn(train, test, cl)`, fits and predicts in one go."""
     names = ("train", "test", "cl")
-    if len(args) != len(names) and options.keys().isdisjoint(names):
+    if len(args) < len(names) and options.keys().isdisjoint(names):
         return call(*args, **options)
     given = dict(zip(names, args)) | {name: options.pop(name) for name in names if name in options}
     if len(args) > len(names) or len(given) < len(names):
-        raise DiscrimError("Call knn(train, test, cl, k=...), with every option by name.")
+        raise DiscrimError("Call knn(train, test, cl, k=3), with every option by name.")
+    if "prob" in options:
+        raise DiscrimError("knn needs no prob=: its result always has .prob and .posterior.")
     if options.get("CV"):
         raise DiscrimError("For leave-one-out, call knn_cv(train, cl).")
     return call(given["train"], given["cl"], **options).predict(given["test"])

@@ -95,8 +95,7 @@ def _warn_of_rank(design: Design, whitening: Whitening, df: float) -> None:
     if whitening.rank >= _CROWDED * df:
         warn(
             f"With {counted(design.width, 'column')} for {counted(design.total, 'row')}, apparent "
-            "accuracy "
-            'means little. Judge the fit with CV=True, and consider shrinkage="auto".'
+            'accuracy means little. Judge the fit with CV=True, and consider shrinkage="auto".'
         )
     elif whitening.rank < np.count_nonzero(whitening.sd):
         columns = whitening.dependent_columns()

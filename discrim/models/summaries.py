@@ -159,8 +159,7 @@ class LDASummary(_Summary):
         yield matrix("Canonical discriminant functions:", self.canonical, _DIGITS)
         if self._is_testable:
             yield Text(
-                "Each row's Wilks' lambda and Bartlett's chi-square test that dimension and all "
-                "later ones."
+                "Each row tests, by Bartlett's chi-square, its own discriminant and all later ones."
             )
         else:
             yield Text("No tests are given: they do not hold for robust, shrunk or wide fits.")

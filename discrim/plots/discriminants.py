@@ -10,7 +10,7 @@ import numpy as np
 from discrim.arguments import flag, whole
 from discrim.arrays import Floats, Ints
 from discrim.engine.linear import nearness
-from discrim.errors import DiscrimError
+from discrim.errors import DiscrimError, counted
 from discrim.models.linear import LDA
 from discrim.plots import style
 from discrim.plots.histograms import stacked
@@ -33,48 +33,44 @@ def draw_lda(
 ) -> Any:
     schema, codes = fit.design.schema, fit.design.rows.codes
     style.check_classes(schema.classes)
-    wanted = (
-        (2 if ax is not None or borders or arrows else _MOST_PAIRED)
-        if dimen is None
-        else whole("dimen", dimen, 1, 10)
-    )
-    scores = np.transpose(fit.predict(dimen=wanted).coordinates)  # type: ignore[arg-type]
-    count, shown = scores.shape[1], style.thinned(codes)
+    needs_plane = flag("borders", borders) | flag("arrows", arrows)
+    if dimen is None:
+        dimen = 2 if needs_plane or ax is not None else _MOST_PAIRED
+    scores = np.asarray(fit.predict(dimen=whole("dimen", dimen, 1, 10)).x)
+    count, shown, ellipses = scores.shape[1], style.thinned(codes), flag("ellipses", ellipses)
     labels = [f"{name} ({share:.1%} of trace)" for name, share in fit.proportion_of_trace.items()]
-    if count != 2 and (flag("borders", borders) or flag("arrows", arrows)):
-        raise DiscrimError(f"borders= and arrows= need a plot of two discriminants, not {count}.")
+    if count != 2:
+        style.no_axes(ax, f"The plot of {counted(count, 'discriminant')}")
+        if needs_plane:
+            raise DiscrimError(f"borders= and arrows= need two discriminants, not {count}.")
     if count == 1:
-        style.no_axes(ax, "The plot of one discriminant")
         return stacked(scores[:, 0], codes, schema.classes, labels[0], type)
-    legend = {
-        "classes": schema.classes,
-        "title": schema.response.label,
-        "shown": (len(shown), len(codes)),
-    }
     if count > 2:
-        style.no_axes(ax, "The plot of more than two discriminants")
-        figure = _pairs(scores, codes, shown, labels, flag("ellipses", ellipses))
-        style.class_legend(figure, **legend, loc="outside right upper")  # type: ignore[arg-type]
+        figure = _pairs(scores, codes, shown, labels, ellipses)
+        style.class_legend(
+            figure, schema, shown=(len(shown), len(codes)), loc="outside right upper"
+        )
         return figure
     ax = style.one_panel(ax, 11 if arrows else 8)
-    _plane(ax, scores, codes, shown, flag("ellipses", ellipses))
+    _plane(ax, scores, codes, shown, ellipses)
+    _furnish(ax, fit, borders, arrows)
+    ax.set(xlabel=labels[0], ylabel=labels[1])
+    style.class_legend(ax, schema, shown=(len(shown), len(codes)))
+    return ax.figure
+
+
+def _furnish(ax: Any, fit: LDA, borders: bool, arrows: bool) -> None:
     # Both axes have one scale, so a weak second discriminant needs some room.
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     extra = max(0.45 * (right - left) - (top - bottom), 0) / 2
     ax.set_ylim(bottom - extra, top + extra)
     if arrows:
-        _arrows(ax, fit.summary().structure.to_numpy()[:, :2], schema.columns)
-    limits = ax.get_xlim(), ax.get_ylim()
+        _arrows(ax, fit.summary().structure.to_numpy()[:, :2], fit.design.schema.columns)
     if borders:
-        centroids, offsets = (
-            fit.summary().centroids.to_numpy()[:, :2],
-            fit.offsets(fit.priors)[:, None],
-        )
-        draw_regions(ax, lambda grid: nearness(grid.T, centroids) + offsets, limits, 300)
-    ax.set(xlabel=labels[0], ylabel=labels[1])
+        centroids, offsets = fit.summary().centroids.to_numpy()[:, :2], fit.offsets(fit.priors)
+        limits = ax.get_xlim(), ax.get_ylim()
+        draw_regions(ax, lambda grid: nearness(grid.T, centroids) + offsets[:, None], limits, 300)
     ax.set_aspect("equal", adjustable="box")
-    style.class_legend(ax, **legend)  # type: ignore[arg-type]
-    return ax.figure
 
 
 def _plane(

@@ -70,41 +70,36 @@ def partimat(
         style.no_axes(ax, "partimat() of several pairs")
     panels = [ax] if ax is not None else _panels(cells, is_compact)
     shown = style.thinned(design.rows.codes, 1_000 if is_compact else style.MOST_POINTS)
+    heading = "Error" if plot_matrix else "app. error rate"
     with warning_once(fitter.name), progress("panels", len(cells)) as advance:
         for cell, panel in zip(cells, panels):
             rate = _draw_pair(panel, fitter, design, cell.pair, shown, prec, fill, is_compact)
-            _label(
-                panel,
-                cell,
-                schema.columns,
-                f"{'Error' if plot_matrix else 'app. error rate'}: {rate}",
-                is_compact,
-            )
+            _label(panel, cell, schema.columns, f"{heading}: {rate}", is_compact)
             advance()
     figure: Figure = panels[0].figure
     place: dict[str, Any] = {} if ax is not None else {"loc": "upper right"}
     if is_compact and not plot_matrix:
-        for panel in panels:
-            panel.yaxis.set(ticks_position="right", label_position="right")
-        size = "xx-large" if width > 8 else "medium"
-        place = {"loc": "upper left", "fontsize": size, "title_fontsize": size}
-    style.class_legend(
-        ax or figure,
-        schema.classes,
-        schema.response.label,
-        errors=True,
-        shown=(len(shown), len(design.rows.codes)),
-        **place,
-    )
+        place = _as_triangle(panels, width)
+    counts = len(shown), len(design.rows.codes)
+    style.class_legend(ax or figure, schema, errors=True, shown=counts, **place)
     return figure
+
+
+def _as_triangle(panels: list[Any], width: int) -> dict[str, Any]:
+    """Move the labels to the triangle's upright side, and place the legend in the empty corner."""
+    for panel in panels:
+        panel.yaxis.set(ticks_position="right", label_position="right")
+    size = "xx-large" if width > 8 else "medium"
+    return {"loc": "upper left", "fontsize": size, "title_fontsize": size}
 
 
 def _cells(width: int, plot_matrix: bool) -> list[_Cell]:
     if plot_matrix:
         pairs = [(across, up) for up in range(width) for across in range(width) if across != up]
-        last = width - 1
+        lowest = dict(pairs)
+        leftmost = {up: across for across, up in reversed(pairs)}
         return [
-            _Cell(up, across, (across, up), (up == last - (across == last), across == (up == 0)))
+            _Cell(up, across, (across, up), (lowest[across] == up, leftmost[up] == across))
             for across, up in pairs
         ]
     pairs = [(across, up) for across in range(width) for up in range(across)]

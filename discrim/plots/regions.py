@@ -63,9 +63,7 @@ def plot_regions(fit: Model, *, shading: bool = False, prec: int = 300, ax: Any 
     wrong = first_largest(scores(points[shown])) != rows.codes[shown]
     style.scatter(ax, points[shown], rows.codes[shown], wrong=wrong)
     ax.set(xlabel=style.plain(names[0], 50), ylabel=style.plain(names[1], 40), title=fit.name)
-    style.class_legend(
-        ax, schema.classes, schema.response.label, errors=True, shown=(len(shown), len(points))
-    )
+    style.class_legend(ax, schema, errors=True, shown=(len(shown), len(points)))
     figure: Figure = ax.figure
     return figure
 

@@ -200,7 +200,7 @@ def draw_mardia(result: Mardia, *, ax: Any = None) -> Any:
         title="Chi-square Q-Q plot",
     )
     if result.is_grouped:
-        style.class_legend(ax, schema.classes, schema.response.label)
+        style.class_legend(ax, schema)
     return ax.figure
 
 

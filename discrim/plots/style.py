@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from discrim.arrays import Bools, Floats, Ints
+from discrim.design.schema import Schema
 from discrim.errors import DiscrimError
 from discrim.labels import members_of
 from discrim.report.console import printable
@@ -88,15 +89,14 @@ def scatter(
     for outlined in (False, True) if wrong is not None else (False,):
         for k in np.argsort(-counts, kind="stable"):
             rows = (codes == k) & (True if wrong is None else wrong == outlined)
-            edge = {"mec": INK, "mew": size / 6} if outlined else {"mew": 0}
+            edge = {"mec": INK, "mew": size / 4.5} if outlined else {"mew": 0}
             if rows.any():
                 ax.plot(*points[rows].T, marker(k), color=colour(k), ms=size, alpha=0.9, **edge)
 
 
 def class_legend(
     holder: Any,
-    classes: Sequence[Hashable],
-    title: str,
+    schema: Schema,
     *,
     errors: bool = False,
     shown: tuple[int, int] = (0, 0),
@@ -108,14 +108,18 @@ def class_legend(
     def key(symbol: str, label: str, **look: Any) -> Any:
         return Line2D([], [], marker=symbol, ls="", ms=8, label=label, **look)
 
-    keys = [key(marker(k), plain(label), color=colour(k)) for k, label in enumerate(classes)]
+    keys = [key(marker(k), plain(label), color=colour(k)) for k, label in enumerate(schema.classes)]
     if errors:
-        keys.append(key("o", "misclassified", mfc="white", mec=INK, mew=1.4))
+        keys.append(key("o", "misclassified\n(dark outline)", mfc="#BBBBBB", mec=INK, mew=1.6))
     if shown[0] < shown[1]:
         keys.append(key("", f"{shown[0]:,} of\n{shown[1]:,} rows"))
     place = place or {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
     holder.legend(
-        handles=keys, title=plain(title), frameon=False, ncols=1 + len(keys) // 17, **place
+        handles=keys,
+        title=plain(schema.response.label),
+        frameon=False,
+        ncols=1 + len(keys) // 17,
+        **place,
     )
 
 

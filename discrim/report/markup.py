@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from discrim.report.blocks import Block, Table, Text
 from discrim.report.console import printable
 
+_PRE_STYLE = "white-space: pre-wrap; font-family: monospace; margin-bottom: 1em"
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$#]")
 _LATEX_SPECIAL = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -40,7 +41,7 @@ def to_html(blocks: Iterable[Block]) -> str:
         elif isinstance(block, Text):
             parts.append(f"<p>{html.escape(block.text)}</p>")
         else:
-            parts.append(f'<pre style="white-space: pre-wrap">{html.escape(block.text)}</pre>')
+            parts.append(f'<pre style="{_PRE_STYLE}">{html.escape(block.text)}</pre>')
     # These classes stop MathJax from reading a dollar sign in a label as mathematics.
     return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
 

@@ -187,11 +187,12 @@ def _trace(losses: Losses, step: Step, rules: Rules) -> None:
         stop = f"assemble {rules.maxvar} best variables"
         if rules.maxvar is None:
             stop = f"improvement less than {format_number(round(100 * rules.improvement, 2))}%"
+        method, classes = losses.method.name, len(design.counts)
         print(
             f" `stepwise classification', using {len(losses.folds)}-fold cross-validated {measure} "
-            f"of method {losses.method.name}'.\n{design.total:.0f} observations of {len(labels)} "
-            "variables in "
-            f"{len(design.counts)} classes; direction: {rules.direction}\nstop criterion: {stop}."
+            f"of method {method}'.\n"
+            f"{design.total:.0f} observations of {len(labels)} variables in {classes} classes; "
+            f"direction: {rules.direction}\nstop criterion: {stop}."
         )
     move = "starting " if step.term is None else f'{step.move}: "{labels[step.term]}";  '
     if step.terms:

@@ -74,10 +74,10 @@ def given_folds(design: Design, labels: Any, name: str) -> list[Ints]:
     rows, source = design.rows, design.source
     if source is None or len(as_vector(labels, name)) == len(rows.codes) != len(source.labels):
         factor = factorise(
-            lined_up(labels, name, len(rows.codes), None if design.among else rows.labels)
+            lined_up(labels, name, len(rows.codes), rows.labels if design.origin.labelled else None)
         )
     else:
-        index = None if design.among else source.labels
+        index = source.labels if design.origin.labelled else None
         factor = factorise(lined_up(labels, name, len(source.labels), index)).take(source.used)
     factor = factor.without_unused().in_order()
     if factor.codes.min() < 0 or len(factor.levels) < 2:

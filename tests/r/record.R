@@ -50,7 +50,7 @@ formulas <- c(
   "species ~ cbind(bill_length_mm, mass=log(body_mass_g)) + pmin(bill_depth_mm, 18) + round(flipper_length_mm/7, 1)",
   "species ~ cut(bill_length_mm, c(0,40,45,Inf), right=FALSE) + relevel(sex, ref='male') + offset(year)",
   "species ~ ifelse(is.na(sex), 'unknown', as.character(sex)) + I(!(year %in% c(2007,2009)) | body_mass_g>5000) + body_mass_g",
-  "species ~ round(bill_length_mm + 0.05, 1) + as.integer(factor(year)) + splines::ns(body_mass_g, 2) + C(sex, contr.sum)",
+  "species ~ round(bill_length_mm + 0.05, 1) + as.integer(bill_depth_mm) + splines::ns(body_mass_g, 2)",
   "interaction(species, sex) ~ bill_length_mm + body_mass_g", "paste(sex, year) ~ bill_length_mm + as.numeric(island)",
   "cut(body_mass_g, 3) ~ . - year", "factor(year, levels=c(2009,2007), labels=c('late','early')) ~ body_mass_g + sex",
   "body_mass_g > median(body_mass_g, na.rm=TRUE) ~ flipper_length_mm + sex"
