@@ -14,6 +14,7 @@ from discrim.design.call_text import Call
 from discrim.design.design import Design, Request
 from discrim.design.partitions import is_partitioned, partitioned_design
 from discrim.engine.moments import Detail
+from discrim.engine.threads import working_on
 from discrim.errors import DiscrimError
 from discrim.formula.scope import Scope, caller_scope
 
@@ -78,7 +79,9 @@ class Entry:
         request = self._request(args, options)
         names = ("x", "grouping") if request.formula is None else ("formula", "data")
         call = Call(self.name, {}, len(args)).changed({**dict(zip(names, args)), **given}, scope)
-        return self.finish(replace(self.design(request, scope), call=call), options)
+        design = replace(self.design(request, scope), call=call)
+        with working_on(len(design.held.codes) if design.held else 0, design.width):
+            return self.finish(design, options)
 
     def finish(self, design: Design, options: dict[str, Any]) -> Any:
         return self.function(

@@ -6,6 +6,8 @@ import functools
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,9 +18,11 @@ from discrim.progress import progress
 T = TypeVar("T")
 
 _BLOCK_CELLS = 200_000
+_NARROW = 256  # columns; the decompositions of a wider table do gain from threads
 _MOST_THREADS = 8  # beyond this, memory bandwidth and the interpreter lock leave nothing to gain
 # BLAS's thread count is one setting for the whole process, so one job at a time may change it.
 _cores = threading.Lock()
+_allowed: ContextVar[int] = ContextVar("allowed_threads", default=0)
 
 
 def block_rows(width: int, fewest: int = 256) -> int:
@@ -38,20 +42,43 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+@contextmanager
+def _own_threads(wanted: bool) -> Iterator[int]:
+    """Hold BLAS to one thread, and say how many of our own may run in its place."""
+    if _allowed.get() or not wanted or not _cores.acquire(blocking=False):
+        yield _allowed.get() or 1
+        return
+    try:
+        allowed = min((library.num_threads for library in _blas().lib_controllers), default=1)
+        token = _allowed.set(min(allowed, _MOST_THREADS))
+        try:
+            with _blas().limit(limits=1):
+                yield _allowed.get()
+        finally:
+            _allowed.reset(token)
+    finally:
+        _cores.release()
+
+
+def working_on(rows: int, width: int) -> AbstractContextManager[object]:
+    """For a whole job on a tall table, keep BLAS to one thread between the passes too.
+
+    Its threads spin for a while after even a small product, which takes a core from the next pass.
+    """
+    return _own_threads(width <= _NARROW and rows >= 4 * block_rows(width))
+
+
 def in_shares(work: Callable[[Iterable[slice]], T], rows: int, size: int) -> list[T]:
     """Call `work` once in each thread, with that thread's share of the blocks, in row order."""
     if rows <= size:
         return [work([slice(0, rows)])]
     blocks = [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
-    if len(blocks) < 4 or not _cores.acquire(blocking=False):
-        return _run(work, blocks, 1)
-    try:
-        allowed = min((library.num_threads for library in _blas().lib_controllers), default=1)
-        threads = min(allowed, len(blocks) // 2, _MOST_THREADS)
-        with _blas().limit(limits=1):
-            return _run(work, blocks, threads)
-    finally:
-        _cores.release()
+    with _own_threads(len(blocks) >= 4) as allowed:
+        token = _allowed.set(1)  # work nested inside a share stays in its thread
+        try:
+            return _run(work, blocks, max(min(allowed, len(blocks) // 2), 1))
+        finally:
+            _allowed.reset(token)
 
 
 def each_block(work: Callable[[slice], T], rows: int, size: int) -> list[T]:
