@@ -86,7 +86,7 @@ class Matrix:
         for panel in self.panels:
             if panel.dtype.kind == "f":
                 part = Matrix([panel], self.rows)
-                size = 16 * block_rows(part.width)
+                size = 4 * block_rows(part.width)
                 finite &= np.concatenate(each_block(part._finite_block, len(self), size))
         return finite
 

@@ -73,10 +73,10 @@ def in_shares(work: Callable[[Iterable[slice]], T], rows: int, size: int) -> lis
     if rows <= size:
         return [work([slice(0, rows)])]
     blocks = [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
-    with _own_threads(len(blocks) >= 4) as allowed:
+    with _own_threads(True) as allowed:
         token = _allowed.set(1)  # work nested inside a share stays in its thread
         try:
-            return _run(work, blocks, max(min(allowed, len(blocks) // 2), 1))
+            return _run(work, blocks, min(allowed, len(blocks)))
         finally:
             _allowed.reset(token)
 

@@ -72,7 +72,7 @@ class QDA(QuadraticModel):
         if method == "looCV":
             raise DiscrimError("For leave-one-out posteriors, fit with CV=True.")
         one_of("method", method, ("plug-in", "predictive", "debiased"))
-        size = block_rows(max(self.design.width, 8 * len(prior)), fewest=16)
+        size = 3 * block_rows(max(2 * self.design.width, 16 * len(prior)), fewest=16)
         if method == "plug-in":
             return Rule(lambda x: Scored(self.log_scores(x)), (), size, spreads_nan=True)
         return Rule(lambda x: Scored(self._corrected(x, method)), (), size, spreads_nan=True)
