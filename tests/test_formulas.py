@@ -198,6 +198,7 @@ def test_formula_warnings():
         ("g ~ I(0 < x0 < 1)", "do not chain"),
         ("g ~ I(x0 / max(x0, x1))", "It takes"),
         ("g ~ I(ns(x0, 2) > 0)", "not a matrix"),
+        ("g ~ bs(cbind(x0))", "not a matrix"),
         ("g ~ eval('1')", "no function 'eval'"),
         ("g ~ np._core.sin(x0)", "no function"),
     ],

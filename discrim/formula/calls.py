@@ -50,7 +50,7 @@ def apply(label: str, function: Callable[..., Value], arguments: Arguments) -> E
     with computing(label):
         value = function(*unnamed, **named)
         cells = value.codes if isinstance(value, Factor) else value
-        if not isinstance(cells, Basis) and cells.ndim != 1:
+        if cells.values.ndim != 2 if isinstance(cells, Basis) else cells.ndim != 1:
             raise DiscrimError("It takes single columns, not a matrix.")
     if not arguments.read_rows:
         return constant(value)
