@@ -43,10 +43,10 @@ class Prediction(Result):
     __hash__ = object.__hash__
 
     def __eq__(self, labels: Any) -> Any:
-        if not (np.isscalar(labels) or hasattr(labels, "__len__")):
-            return NotImplemented
         if np.isscalar(labels):
             return (self.class_ == labels).to_numpy()
+        if not hasattr(labels, "__len__"):
+            return NotImplemented
         outcomes = paired_outcomes(labels, self, ("the labels", "the prediction"))
         return (outcomes.actual == outcomes.predicted) & (outcomes.predicted >= 0)
 

@@ -56,7 +56,7 @@ class Fitted(Result):
         rows = {name: changes.pop(name) for name in Request._fields if name in changes}
         if rows:
             design = entry.design(self._request(rows), scope)
-        return entry.finish(replace(design, call=call), {**self.recipe.options, **changes})
+        return entry.run(replace(design, call=call), {**self.recipe.options, **changes})
 
     def _request(self, changes: dict[str, Any]) -> Request:
         design = self.design

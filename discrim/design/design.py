@@ -14,7 +14,7 @@ from discrim.arrays import Floats, Ints
 from discrim.design.call_text import Call
 from discrim.design.schema import Schema, Span
 from discrim.engine.matrix import Matrix
-from discrim.engine.moments import Detail, Moments, group_moments
+from discrim.engine.moments import Detail, Moments, class_residuals, group_moments
 from discrim.engine.whitening import rounding_error
 from discrim.errors import DiscrimError, counted, warn
 from discrim.report.blocks import Block, Text, Verbatim
@@ -101,6 +101,11 @@ class Design:
         return float(self.counts.sum())
 
     @property
+    def shares(self) -> Floats:
+        """Each class's share of the rows."""
+        return self.counts / self.total
+
+    @property
     def width(self) -> int:
         return len(self.schema.kept)
 
@@ -116,6 +121,14 @@ class Design:
                 x, codes, _, weights = self.rows
                 self.known[detail] = group_moments(x, codes, self.counts, weights, detail)
         return self.known[detail]
+
+    def residuals(self) -> tuple[Floats, Floats]:
+        """The class means, and rows R whose R'R is the pooled scatter, for wide tables."""
+        x, codes, _, weights = self.rows
+        means, residuals = class_residuals(x, codes, len(self.counts), weights)
+        if weights is not None:
+            residuals *= np.sqrt(weights)[:, None]
+        return means, residuals
 
     def with_rows(self, rows: Rows) -> Design:
         """Other rows of the same columns. Classes that they lack are dropped."""

@@ -79,7 +79,10 @@ class Entry:
         request = self._request(args, options)
         names = ("x", "grouping") if request.formula is None else ("formula", "data")
         call = Call(self.name, {}, len(args)).changed({**dict(zip(names, args)), **given}, scope)
-        design = replace(self.design(request, scope), call=call)
+        return self.run(replace(self.design(request, scope), call=call), options)
+
+    def run(self, design: Design, options: dict[str, Any]) -> Any:
+        """`finish`, for a call that the user made."""
         with working_on(len(design.held.codes) if design.held else 0, design.width):
             return self.finish(design, options)
 

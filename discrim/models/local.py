@@ -146,7 +146,7 @@ def loclda(
     rows = len(design.rows.codes)
     return LocalLDA(
         design=design,
-        priors=design.counts / design.total,
+        priors=design.shares,
         k=rows if k is None else min(whole("k", k, 1), rows),
         weight_func=weight_func,
         weighted_apriori=flag("weighted_apriori", weighted_apriori),

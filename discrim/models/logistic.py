@@ -95,7 +95,7 @@ def logistic_fields(
         warn(_separation(separating))
     elif not solution.converged:
         warn(f"The fit did not converge in {solution.iterations} iterations.")
-    priors = design.counts / design.total
+    priors = design.shares
     null_shares = priors if intercept else np.full(classes, 1 / classes)
     return {
         "design": design,

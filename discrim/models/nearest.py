@@ -115,7 +115,7 @@ def knn(design: Design, *, k: int = 1, l: int = 0, use_all: bool = True) -> Any:
     k = whole("k", k, 1, design.total)
     return Nearest(
         design=design,
-        priors=design.counts / design.total,
+        priors=design.shares,
         k=k,
         use_all=flag("use_all", use_all),
         least_votes=whole("l", l, 0, k),
@@ -142,7 +142,7 @@ def sknn(design: Design, *, kn: int = 3, gamma: float = 0) -> Nearest:
     """
     return Nearest(
         design=design,
-        priors=design.counts / design.total,
+        priors=design.shares,
         k=whole("kn", kn, 1, design.total),
         gamma=number("gamma", gamma, 0),
     )

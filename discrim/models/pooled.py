@@ -9,7 +9,6 @@ from discrim.arrays import Floats
 from discrim.design.design import Design
 from discrim.engine import robust
 from discrim.engine.linear import shrinkage_amount
-from discrim.engine.moments import class_residuals
 from discrim.engine.whitening import DEFAULT_TOL, Whitening, whiten, whiten_rows
 from discrim.errors import DiscrimError, counted, warn
 from discrim.inference.covariances import check_no_separator, check_within_df
@@ -54,9 +53,8 @@ def _plain(design: Design, divisor: float, tol: float) -> tuple[Floats, Whitenin
     if design.held is None or len(design.held.codes) > design.width:
         moments = design.moments()
         return moments.means, whiten(moments.scatter / divisor, moments.means, tol)
-    x, codes, _, weights = design.held
-    means, residuals = class_residuals(x, codes, len(design.counts), weights)
-    residuals *= np.sqrt((1 if weights is None else weights[:, None]) / divisor)
+    means, residuals = design.residuals()
+    residuals /= np.sqrt(divisor)
     return means, whiten_rows(residuals, means, tol)
 
 

@@ -120,7 +120,7 @@ def plda(design: Design, *, prior: Any = None) -> PLDA:
     0.98
     """
     means, whitening, _ = pooled_estimate(design)
-    shares = design.counts / design.total
+    shares = design.shares
     centre = weighted_centre(means, shares)
     weighted = np.sqrt(shares)[:, None] * whitening.apply(means - centre)
     _, singular_values, directions = np.linalg.svd(weighted, full_matrices=False)

@@ -163,7 +163,7 @@ class LDASummary(_Summary):
             )
         else:
             yield Text("No tests are given: they do not hold for robust, shrunk or wide fits.")
-        if not np.allclose(self.fit.priors, design.counts / design.total):
+        if not np.allclose(self.fit.priors, design.shares):
             yield Text("That table weights the groups by size. Those below follow the priors.")
         raw = pd.concat([self.fit.scaling, self.constants.to_frame("(Constant)").T])
         yield matrix("Discriminant functions:", raw, _DIGITS)

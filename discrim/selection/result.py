@@ -34,16 +34,18 @@ class Selection(Result):
     @property
     def formula(self) -> str:
         """The chosen terms, as a formula that any model accepts."""
-        schema = self.design.schema
-        return schema.formula_for([schema.spans[at] for at in self.chosen])
+        return self._chosen_design.formula
+
+    @property
+    def _chosen_design(self) -> Design:
+        return self.design.with_terms([self.design.schema.spans[at] for at in self.chosen])
 
     @cached_property
     def model(self) -> Model | None:
         """The chosen model, fitted on all the rows of the search. None if nothing was chosen."""
         if not self.chosen:
             return None
-        design = self.design.with_terms([self.design.schema.spans[at] for at in self.chosen])
-        model: Model = self.fitter.fit(replace(design, call=None))
+        model: Model = self.fitter.fit(replace(self._chosen_design, call=None))
         return model
 
     def cv(self, **options: Any) -> CrossValidation:

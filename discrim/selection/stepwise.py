@@ -45,7 +45,7 @@ class Stepwise(Selection):
     @property
     def apparent(self) -> float:
         """The criterion on the training rows."""
-        design = self.design.with_terms([self.design.schema.spans[at] for at in self.chosen])
+        design = self._chosen_design
         scores = log(design.counts)[:, None]
         if self.chosen:
             with holding_warnings():

@@ -14,7 +14,7 @@ from discrim.arrays import Floats
 from discrim.contract.method import Method
 from discrim.design.design import Design
 from discrim.design.forms import both_forms
-from discrim.engine.moments import class_residuals, weighted_centre
+from discrim.engine.moments import weighted_centre
 from discrim.engine.whitening import DEFAULT_TOL, standard_deviations
 from discrim.inference.covariances import check_within_df, separator_error
 from discrim.inference.tails import f_tail, rao_f
@@ -91,9 +91,7 @@ class _Search:
         self.design, self.df = design, check_within_df(design)
         self.entered: tuple[int, ...] = ()
         if design.held is not None and design.width > len(design.held.codes):
-            x, codes, _, weights = design.held
-            means, residuals = class_residuals(x, codes, len(design.counts), weights)
-            residuals *= 1 if weights is None else np.sqrt(weights)[:, None]
+            means, residuals = design.residuals()
             self._row: Callable[[int], Floats] = lambda column: residuals[:, column] @ residuals
             squares = np.einsum("ij,ij->j", residuals, residuals)
         else:
