@@ -24,6 +24,7 @@ from discrim import (
     manova,
     qda,
     rda,
+    svm,
 )
 
 FORMULA = "g ~ . + x0:f + log(x1 - 900) - k + factor(k)"
@@ -151,7 +152,15 @@ def test_predictions_and_leave_one_out_are_lazy_frames(model):
         )
 
 
+def test_training_rows_on_dask_are_all_rows_or_refused():
+    close(lda("g ~ x0", lazy()).predict().compute()["x.LD1"], lda("g ~ x0", TABLE).predict().x)
+    with pytest.raises(DiscrimError, match="Pass newdata"):
+        lda("g ~ x0", lazy(), subset="x1 > 1020").predict()
+
+
 def test_any_model_predicts_on_dask():
+    machine = svm("g ~ x0", TABLE)
+    close(machine.predict(lazy())["posterior.c0"].compute(), machine.predict().posterior.c0)
     fit = glm("g == 'c0' ~ x0", TABLE)
     close(fit.predict(lazy(), type="link").compute(), fit.predict(type="link"))
     close(knn("g ~ x0", TABLE).predict(lazy())["posterior.c0"].compute(), TABLE.g == "c0")

@@ -218,3 +218,9 @@ def test_honest_accuracy_keeps_given_groups_apart():
 def test_a_singular_start_is_never_whittled_down_blindly():
     with pytest.raises(DiscrimError, match='direction="forward"'):
         quiet("g ~ .", simulated(12, 8), method="qda", direction="backward", maxvar=2)
+
+
+def test_honest_accuracy_does_not_ignore_weights():
+    search = greedy_wilks("g ~ .", simulated(), weights=np.arange(60) % 3 + 1)
+    with pytest.raises(DiscrimError, match="unweighted"):
+        search.cv()

@@ -15,7 +15,7 @@ from discrim.contract.decisions import decision_rule
 from discrim.contract.prediction import Prediction
 from discrim.contract.recipe import Fitted, Recipe
 from discrim.contract.scoring import Rule, classify, joined
-from discrim.design.design import Origin
+from discrim.design.design import Origin, Request
 from discrim.design.partitions import is_dask
 from discrim.engine.matrix import Matrix
 from discrim.engine.posterior import Scored, log
@@ -130,9 +130,11 @@ class Model(Fitted):
             check_options(
                 "predict", options, (*_DECISION_OPTIONS, *keyword_options(type(self).rule))
             )
-        source = self.design.source
-        if newdata is None and source is not None and is_dask(source.request.data):
-            newdata = source.request.data
+        request = self.design.source.request if self.design.source else Request()
+        if newdata is None and is_dask(request.data):
+            if request.subset is not None or request.weights is not None:
+                raise DiscrimError("This fit used only some rows of its Dask frame. Pass newdata.")
+            newdata = request.data
         if is_dask(newdata):
             options.update(prior=prior, cost=cost, threshold=threshold)
             return cast(Prediction, self._predict_lazily(newdata, options))
@@ -145,7 +147,7 @@ class Model(Fitted):
         return replace(prediction, origin=self.design.origin if newdata is None else origin)
 
     def _predict_lazily(self, newdata: Any, options: dict[str, Any]) -> Any:
-        model = self if self.needs_rows else self.without_data()
+        model = self if self.needs_rows else replace(self, design=self.design.without_rows())
         frame_for = functools.partial(_predicted_frame, model, options)
         return newdata.map_partitions(frame_for, meta=frame_for(newdata._meta))
 

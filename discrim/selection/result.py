@@ -54,6 +54,8 @@ class Selection(Result):
         The search's own rate is optimistic, because the search chose what scored best. If it
         had `cv_groups`, those are the default folds, so that a group is never on both sides.
         """
+        if self.design.rows.weights is not None:
+            raise DiscrimError("cv() needs unweighted rows. Repeat each row by its weight.")
         if self.given_folds and not options.keys() & {"folds", "train_fraction"}:
             options["folds"] = np.empty(len(self.design.rows.codes), dtype=int)
             for number, rows in enumerate(self.given_folds):
